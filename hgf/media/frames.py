@@ -21,6 +21,7 @@ from hgf.media.container import (
     seek_before,
     span,
 )
+from hgf.media.skipping import decode_around
 from hgf.schema import Clip, Seconds
 
 LONGEST_GAP: Seconds = 30.0  # Across a shorter one, a seek might land behind the frame at hand.
@@ -36,6 +37,11 @@ class _Sampler:
     fps: float
     taken: int = 0  # How many of those times have passed
     last_seen: av.VideoFrame | None = None
+
+    def moments(self) -> list[Seconds]:
+        """The times whose frames it may take."""
+        count = math.ceil((self.end - self.start) * self.fps)
+        return [*(self.start + (n + 0.5) / self.fps for n in range(count)), self.end]
 
     def wants(self, frame: av.VideoFrame, goes_off: Seconds) -> bool:
         self.last_seen = frame
@@ -56,23 +62,24 @@ def read_frames(
     """
     samplers = [_Sampler(index, *span(clip), fps) for index, clip in enumerate(clips)]
     waiting = deque(sorted(samplers, key=lambda sampler: sampler.start))
+    moments = sorted(moment for sampler in samplers for moment in sampler.moments())
     while waiting:
         with open_media(folder / clips[0].path) as container:
             stream = picture_stream(container)
             if stream is None:
                 raise UnreadableMedia("it has no picture")
             stream.thread_count = 1  # Files are decoded side by side instead.
-            for index, frame in _sample_until_gap(container, stream, waiting):
+            for index, frame in _sample_until_gap(container, stream, waiting, moments):
                 yield index, _upright(frame, stream.sample_aspect_ratio)
 
 
 def _sample_until_gap(
-    container: InputContainer, stream: VideoStream, waiting: deque[_Sampler]
+    container: InputContainer, stream: VideoStream, waiting: deque[_Sampler], moments: list[Seconds]
 ) -> Iterator[tuple[int, av.VideoFrame]]:
     """Serve and remove waiting clips, from the first up to a long gap or the file's end."""
     begun: list[_Sampler] = []
     at_first = len(waiting)
-    for frame, comes_on, goes_off in _on_show(container, stream, waiting[0].start):
+    for frame, comes_on, goes_off in _on_show(container, stream, waiting[0].start, moments):
         while waiting and waiting[0].start < goes_off:
             begun.append(waiting.popleft())
         yield from _last_frames([sampler for sampler in begun if sampler.end <= comes_on])
@@ -93,12 +100,12 @@ def _last_frames(ended: list[_Sampler]) -> Iterator[tuple[int, av.VideoFrame]]:
 
 
 def _on_show(
-    container: InputContainer, stream: VideoStream, start: Seconds
+    container: InputContainer, stream: VideoStream, start: Seconds, moments: list[Seconds]
 ) -> Iterator[tuple[av.VideoFrame, Seconds, Seconds]]:
     """Frames by presentation time, since index over frame rate drifts where the rate varies."""
     origin, period = clock_origin(container), 1 / float(stream.guessed_rate or 25)
     previous, since = None, 0.0
-    for frame in _decode_from(container, stream, start):
+    for frame in _decode_from(container, stream, start, moments):
         time = frame.time - origin if frame.pts is not None else since + period
         if previous is not None:
             yield previous, since, time
@@ -108,13 +115,13 @@ def _on_show(
 
 
 def _decode_from(
-    container: InputContainer, stream: VideoStream, start: Seconds
+    container: InputContainer, stream: VideoStream, start: Seconds, moments: list[Seconds]
 ) -> Iterator[av.VideoFrame]:
     """Decode from a key frame at or before `start`. Formats with no index land after it."""
     run_up = 0.0
     while True:
         seek_before(container, stream, max(start - run_up, 1e-6) if start else 0)
-        frames = container.decode(stream)
+        frames = decode_around(container, stream, moments)
         first = next(frames, None)
         if run_up >= start or (first and (first.time or 0) - clock_origin(container) <= start):
             break

@@ -1,3 +1,4 @@
+import av
 import numpy as np
 import pytest
 
@@ -49,6 +50,32 @@ def test_rotation_metadata_turns_the_frame(tmp_path, degrees, corner):
     [turned] = read(write_media(tmp_path / "a.mp4", [image], rotation=degrees), 3)
     assert turned.shape[:2] == ((48, 64) if degrees == 180 else (64, 48))
     assert turned[corner].min() > 200
+
+
+def drifting(count):
+    texture = np.kron(np.random.default_rng(0).integers(0, 256, (6, 40)), np.ones((8, 8)))
+    return [np.uint8(texture[:, n : n + 64]) for n in range(count)]
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "ts"])
+@pytest.mark.parametrize("gaps", [[0.1], [0.1, 0.1, 0.7, 0.2, 0.1]], ids=["steady", "varying"])
+def test_skipping_unseen_frames_changes_no_picture(tmp_path, monkeypatch, suffix, gaps):
+    times = np.resize(gaps, 90).cumsum().round(1).tolist()
+    path = write_media(tmp_path / f"a.{suffix}", drifting(90), times)
+    spans = [(None, None), (2.03, 6.5), *((n / 7, n / 7 + 0.05) for n in range(1, 50, 6))]
+    clips = [Clip(path.name, *span) for span in spans]
+    with av.open(path) as file:
+        assert len(list(frames.decode_around(file, file.streams.video[0], [1.0, 4.0]))) < 75
+    found = list(read_frames(tmp_path, clips, 0.7))
+    monkeypatch.setattr(frames, "decode_around", lambda file, stream, _: file.decode(stream))
+    np.testing.assert_equal(found, list(read_frames(tmp_path, clips, 0.7)))
+
+
+def test_skipping_changes_no_picture_of_a_real_clip(real_data, monkeypatch):
+    path = real_data / "meld/dev_splits_complete/dia29_utt7.mp4"
+    found = read(path, 3)
+    monkeypatch.setattr(frames, "decode_around", lambda file, stream, _: file.decode(stream))
+    np.testing.assert_equal(found, read(path, 3))
 
 
 def test_cover_art_is_no_video(tmp_path):
