@@ -10,13 +10,14 @@ from torch.nn import functional
 from torchvision.models import DenseNet
 
 from hgf.checkpoint import Weights, read_weights, write_weights
+from hgf.progress import progress
 
 WIDTH = 342
 EXPRESSIONS = (
     "neutral", "happiness", "surprise", "sadness", "anger", "disgust", "fear", "contempt",
 )  # fmt: skip
 SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "densenet-ferplus.safetensors"
-BATCH = 64
+CPU_BATCH, GPU_BATCH = 16, 512  # On a CPU, more faces than this outgrow the caches.
 
 
 class FaceNetwork(nn.Module):
@@ -51,7 +52,12 @@ class FaceNetwork(nn.Module):
         """The feature of each face, in evaluation mode."""
         self.eval()
         device = self.stem.weight.device
-        return torch.cat([self.embed(part.to(device)) for part in torch.tensor(faces).split(BATCH)])
+        size = CPU_BATCH if device.type == "cpu" else GPU_BATCH
+        features = torch.empty(len(faces), WIDTH, device=device)
+        for start in progress(range(0, len(faces), size), "Describing faces"):
+            part = torch.tensor(faces[start : start + size], device=device)
+            features[start : start + size] = self.embed(part)
+        return features
 
 
 def save_network(path: Path, weights: Weights, size: int, **facts: Any) -> None:

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from hgf.features.visual.crops import FaceCrops
 from hgf.params import Settings
-from hgf.progress import progress
 from hgf.vectors import Vectors
 
 
@@ -19,8 +20,9 @@ def extract_visual(crops: FaceCrops, weights: Path) -> Vectors:
     from hgf.features.visual.densenet import WIDTH, load_network
 
     network = load_network(weights).to(pick_device())
+    each = network.embed_all(np.concatenate([*crops.by_key.values()])).cpu()
+    parts = each.split([len(faces) for faces in crops.by_key.values()])
     features = {
-        key: network.embed_all(faces).mean(dim=0).cpu().numpy()
-        for key, faces in progress(crops.by_key.items(), "visual")
+        key: part.mean(dim=0).numpy() for key, part in zip(crops.by_key, parts, strict=True)
     }
     return Vectors(WIDTH, features, crops.flags)
