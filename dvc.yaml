@@ -100,6 +100,7 @@ stages:
       - ${code}/media/container.py
       - ${code}/media/frames.py
       - ${code}/media/grouping.py
+      - ${code}/media/skipping.py
       - ${code}/params.py
       - ${code}/progress.py
       - ${code}/provenance.py
@@ -150,9 +151,12 @@ stages:
       - ${code}/features/text/frozen.py
       - ${code}/features/text/passages.py
       - ${code}/features/text/settings.py
+      - ${code}/features/text/tuner.py
       - ${code}/hub.py
       - ${code}/manifest.py
+      - ${code}/memory.py
       - ${code}/nn/onednn_linear.py
+      - ${code}/nn/quick_dropout.py
       - ${code}/params.py
       - ${code}/progress.py
       - ${code}/provenance.py
@@ -235,6 +239,7 @@ stages:
         - ${code}/graphs/batching.py
         - ${code}/graphs/graphset.py
         - ${code}/graphs/relations.py
+        - ${code}/memory.py
         - ${code}/models/baselines/cogmen.py
         - ${code}/models/baselines/dialogue_crn.py
         - ${code}/models/baselines/dialogue_gcn.py
@@ -252,8 +257,11 @@ stages:
         - ${code}/nn/cross_modal_attention.py
         - ${code}/nn/graph_conv.py
         - ${code}/nn/graph_transformer.py
+        - ${code}/nn/gru_steps.py
         - ${code}/nn/neighbourhood.py
+        - ${code}/nn/onednn_linear.py
         - ${code}/nn/padding.py
+        - ${code}/nn/quick_dropout.py
         - ${code}/nn/rgcn_conv.py
         - ${code}/nn/standardiser.py
         - ${code}/nn/temporal_attention.py
@@ -267,6 +275,7 @@ stages:
         - ${code}/training/loss.py
         - ${code}/training/modality_dropout.py
         - ${code}/training/settings.py
+        - ${code}/training/step.py
         - ${code}/training/trainer.py
       outs:
         - outputs/train/seed-${item}
@@ -311,8 +320,11 @@ stages:
       - ${code}/nn/cross_modal_attention.py
       - ${code}/nn/graph_conv.py
       - ${code}/nn/graph_transformer.py
+      - ${code}/nn/gru_steps.py
       - ${code}/nn/neighbourhood.py
+      - ${code}/nn/onednn_linear.py
       - ${code}/nn/padding.py
+      - ${code}/nn/quick_dropout.py
       - ${code}/nn/rgcn_conv.py
       - ${code}/nn/standardiser.py
       - ${code}/nn/temporal_attention.py
@@ -375,8 +387,11 @@ stages:
       - ${code}/nn/cross_modal_attention.py
       - ${code}/nn/graph_conv.py
       - ${code}/nn/graph_transformer.py
+      - ${code}/nn/gru_steps.py
       - ${code}/nn/neighbourhood.py
+      - ${code}/nn/onednn_linear.py
       - ${code}/nn/padding.py
+      - ${code}/nn/quick_dropout.py
       - ${code}/nn/rgcn_conv.py
       - ${code}/nn/standardiser.py
       - ${code}/nn/temporal_attention.py

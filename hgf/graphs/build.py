@@ -9,7 +9,7 @@ from torch_geometric.data import Data
 
 from hgf.errors import UserError
 from hgf.graphs.graphset import UNKNOWN, GraphSet
-from hgf.graphs.relations import build_edges, number_speakers
+from hgf.graphs.relations import build_edges, number_speakers, reach_of
 from hgf.schema import GENDERS, SPLITS, Dialogue, Split, Utterance, group_dialogues, training_labels
 from hgf.vectors import Vectors
 
@@ -50,6 +50,7 @@ def build_graph(
     numbers = {None: UNKNOWN} | {label: number for number, label in enumerate(labels)}
     graph = Data(
         num_nodes=length,
+        reach=reach_of(edge_index),
         edge_index=edge_index,
         edge_type=edge_type,
         speaker=speakers,

@@ -6,6 +6,7 @@ A graph has one node for each utterance, in order, with:
 - `speaker` `(nodes,)`, numbered by first appearance
 - `y` and `gender` `(nodes,)`, `UNKNOWN` where there is none
 - `edge_index` `(2, edges)` and `edge_type` `(edges,)`
+- `reach`, the furthest that an edge spans
 """
 
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ import torch
 from torch_geometric.data import Data
 
 from hgf.checkpoint import read_weights, write_weights
+from hgf.graphs.relations import reach_of
 
 UNKNOWN = -1
 
@@ -30,10 +32,10 @@ class GraphSet:
 
     def classes(self) -> np.ndarray:
         """Every node's `y`, in the order of `keys`."""
-        return torch.cat([graph.y for graph in self.graphs]).numpy()
+        return torch.cat([graph.y for graph in self.graphs]).cpu().numpy()
 
     def write(self, path: Path) -> None:
-        names = sorted(name for name in self.graphs[0].keys() if name != "num_nodes")  # noqa: SIM118
+        names = sorted(name for name, value in self.graphs[0] if isinstance(value, torch.Tensor))
         tensors = {name: torch.cat([g[name] for g in self.graphs], _axis(name)) for name in names}
         tensors["nodes"] = torch.tensor([graph.num_nodes for graph in self.graphs])
         tensors["edges"] = torch.tensor([graph.num_edges for graph in self.graphs])
@@ -51,6 +53,8 @@ class GraphSet:
             Data(num_nodes=count, **{name: part[index] for name, part in parts.items()})
             for index, count in enumerate(nodes)
         ]
+        for graph in graphs:
+            graph.reach = reach_of(graph.edge_index)
         return cls(graphs, **facts)
 
 

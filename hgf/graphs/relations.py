@@ -14,6 +14,11 @@ def number_speakers(names: Sequence[str]) -> Tensor:
     return torch.tensor([numbers.setdefault(name.casefold(), len(numbers)) for name in names])
 
 
+def reach_of(edge_index: Tensor) -> int:
+    """How far apart two joined utterances are at most."""
+    return int(edge_index.diff(dim=0).abs().max())
+
+
 def build_edges(speakers: Tensor, window: int | None) -> tuple[Tensor, Tensor]:
     """`edge_index` as (sender j, receiver i) for `|i - j| <= window`, and each edge's relation.
 

@@ -11,7 +11,7 @@ from torch_geometric.data import Batch
 
 from hgf.graphs.relations import RELATIONS
 from hgf.models.heads import FUSED, Output, classifier, read_heads
-from hgf.models.network import Network, lengths_of, neighbourhood_of
+from hgf.models.network import Network, neighbourhood_of
 from hgf.models.settings import ModelSettings
 from hgf.nn.context_rnn import ContextRNN
 from hgf.nn.cross_modal_attention import CrossModalAttention
@@ -83,7 +83,7 @@ class HGFMiLaG(Network):
         self.gender_heads = heads(gender_heads[settings.gender], len(GENDERS))
 
     def forward(self, batch: Batch) -> Output:
-        lengths, graph = lengths_of(batch), neighbourhood_of(batch)
+        lengths, graph = batch.lengths, neighbourhood_of(batch)
         context, nodes = {}, {}
         for m in self.modalities:
             context[m] = self.dropout(self.context[m](self.features(batch, m), lengths))

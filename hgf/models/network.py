@@ -35,12 +35,9 @@ class Network(nn.Module):
         return torch.cat([self.features(batch, modality) for modality in self.modalities], dim=1)
 
 
-def lengths_of(batch: Batch) -> Tensor:
-    return batch.ptr.diff().cpu()
-
-
 def neighbourhood_of(batch: Batch) -> Neighbourhood:
-    return Neighbourhood.from_edges(batch.edge_index, batch.edge_type, batch.num_nodes, RELATIONS)
+    edges = batch.edge_index, batch.edge_type
+    return Neighbourhood.from_edges(*edges, batch.num_nodes, RELATIONS, batch.reach)
 
 
 def sole_head(classifier: nn.Module, nodes: Tensor) -> Output:

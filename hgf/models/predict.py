@@ -8,7 +8,7 @@ import torch
 from torch import nn
 from torch_geometric.data import Data
 
-from hgf.graphs.batching import batches
+from hgf.graphs.batching import batches, on_device
 from hgf.graphs.graphset import UNKNOWN
 
 DIALOGUES_PER_BATCH = 32
@@ -30,10 +30,10 @@ def predict(
     network.eval()
     device = next(network.parameters()).device
     outputs = []
-    for batch in batches(graphs, DIALOGUES_PER_BATCH):
+    for batch in batches(on_device(graphs, device), DIALOGUES_PER_BATCH):
         for modality in without:
             batch[f"has_{modality}"] = torch.zeros_like(batch[f"has_{modality}"])
-        outputs.append(network(batch.to(device)))
+        outputs.append(network(batch))
     heads = {}
     for name in outputs[0].emotion:
         parts = [output.emotion[name] for output in outputs]

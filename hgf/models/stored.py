@@ -19,6 +19,8 @@ from hgf.models.hgf_milag import HGFMiLaG
 from hgf.models.network import Network
 from hgf.models.predict import Prediction, predict
 from hgf.models.settings import ModelName, ModelSettings
+from hgf.nn.onednn_linear import use_onednn
+from hgf.nn.quick_dropout import use_quick_dropout
 
 NETWORKS: dict[ModelName, type[Network]] = {
     "hgf-milag": HGFMiLaG,
@@ -44,6 +46,8 @@ class StoredModel:
         cls, settings: ModelSettings, dims: Mapping[str, int], labels: Sequence[str]
     ) -> "StoredModel":
         network = NETWORKS[settings.name](settings, dims, len(labels))
+        use_onednn(network)
+        use_quick_dropout(network)
         return cls(network, settings, dict(dims), list(labels))
 
     def predict(self, graphs: Sequence[Data], without: Collection[str] = ()) -> Prediction:

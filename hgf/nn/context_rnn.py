@@ -2,9 +2,10 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence
+from torch.nn.utils.rnn import PackedSequence
 
-from hgf.nn.padding import occupied, pad
+from hgf.nn.gru_steps import GRUSteps
+from hgf.nn.onednn_linear import linear
 
 LONGEST_PACKED = 256
 
@@ -18,16 +19,39 @@ class ContextRNN(nn.Module):
         super().__init__()
         self.rnn = kind(in_width, width // 2, layers, batch_first=True, bidirectional=True)
         # PyTorch scales these by the hidden width alone, so a wide input saturates the gates.
-        for weight in (self.rnn.weight_ih_l0, self.rnn.weight_ih_l0_reverse):
-            assert isinstance(weight, Tensor)
+        for weight in self._both("weight_ih"):
             nn.init.uniform_(weight, -(in_width**-0.5), in_width**-0.5)
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
+        if x.is_cpu and isinstance(self.rnn, nn.GRU) and self.rnn.num_layers == 1:
+            return self._gru_on_cpu(x, lengths)
         # On the CPU, the backward pass of a packed sequence grows with its length squared.
         if len(lengths) == 1 or lengths.max() > LONGEST_PACKED:
             return torch.cat([self.rnn(part)[0] for part in x.split(lengths.tolist())])
-        # Packing the nodes' numbers, not the nodes, spares a padded copy of the wide input.
-        numbers = pad(torch.arange(len(x), device=x.device)[:, None], occupied(lengths, x.device))
-        packed = pack_padded_sequence(numbers, lengths, batch_first=True, enforce_sorted=False)
-        order = packed.data[:, 0]
-        return self.rnn(packed._replace(data=x[order]))[0].data[order.argsort()]
+        forwards, _, sizes = _packing(lengths)
+        order, back = (n.to(x.device, non_blocking=True) for n in (forwards, forwards.argsort()))
+        return self.rnn(PackedSequence(x[order], sizes))[0].data[back]
+
+    def _gru_on_cpu(self, x: Tensor, lengths: Tensor) -> Tensor:
+        forwards, backwards, sizes = _packing(lengths)
+        given = linear(x, torch.cat(self._both("weight_ih")), torch.cat(self._both("bias_ih")))
+        # Each node is two rows here, one for each direction.
+        order = torch.cat([2 * forwards, 2 * backwards + 1])
+        packed = given.view(len(order), -1).index_select(0, order).unflatten(0, (2, -1))
+        hidden = (torch.stack(self._both(name)) for name in ("weight_hh", "bias_hh"))
+        with torch.autocast("cpu", enabled=False):
+            states = GRUSteps.apply(packed.float(), *hidden, sizes.tolist())
+        return states.flatten(0, 1).index_select(0, order.argsort()).view(len(x), -1)
+
+    def _both(self, name: str) -> list[Tensor]:
+        return [getattr(self.rnn, f"{name}_l0{direction}") for direction in ("", "_reverse")]
+
+
+def _packing(lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The nodes in the order that each direction reads them, and how many at each step."""
+    ends = lengths.cumsum(dim=0)
+    lengths, longest_first = lengths.sort(descending=True, stable=True)
+    running = torch.arange(int(lengths[0]))[:, None] < lengths
+    step, dialogue = running.nonzero().T
+    ends = ends[longest_first][dialogue]
+    return ends - lengths[dialogue] + step, ends - 1 - step, running.sum(dim=1)

@@ -3,13 +3,14 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 NO_EDGE = -1
-MIN_BLOCK = 16
+MIN_BLOCK = 8
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,9 @@ class Neighbourhood:
 
     @classmethod
     def from_edges(
-        cls, edge_index: Tensor, edge_type: Tensor, nodes: int, relations: int
+        cls, edge_index: Tensor, edge_type: Tensor, nodes: int, relations: int, reach: int
     ) -> "Neighbourhood":
         j, i = edge_index
-        reach = int((i - j).abs().max())
         size = max(MIN_BLOCK, reach)
         relation = edge_type.new_full((math.ceil(nodes / size), size, size + 2 * reach), NO_EDGE)
         block = i // size
@@ -47,9 +47,9 @@ class Neighbourhood:
 
     @cached_property
     def by_relation(self) -> Tensor:
-        """`(blocks, receivers, relations, senders)`: whether there is an edge of that relation."""
+        """`(blocks, receivers, senders, relations)`: whether there is an edge of that relation."""
         kinds = torch.arange(self.relations, device=self.relation.device)
-        return self.relation[:, :, None] == kinds[:, None]
+        return self.relation[..., None] == kinds
 
     def receivers(self, x: Tensor) -> Tensor:
         """`(nodes, width)` to `(blocks, receivers, width)`."""
@@ -59,14 +59,29 @@ class Neighbourhood:
     def senders(self, x: Tensor) -> Tensor:
         """`(nodes, width)` to `(blocks, senders, width)`."""
         blocks, size, _ = self.relation.shape
-        padded = functional.pad(x, (0, 0, size, (blocks + 1) * size - self.nodes))
-        rows = padded.view(blocks + 2, size, -1)
-        before, after = rows[:-2, size - self.reach :], rows[2:, : self.reach]
-        return torch.cat([before, rows[1:-1], after], dim=1)
+        return _Overlapping.apply(x, blocks, size, self.reach)
 
     def merge(self, blocked: Tensor) -> Tensor:
         """`(blocks, receivers, ...)` back to `(nodes, width)`."""
         return blocked.flatten(0, 1)[: self.nodes].flatten(1)
+
+
+class _Overlapping(torch.autograd.Function):
+    """Blocks of `size` rows with `reach` more on either side, as a view of one padded copy."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, blocks: int, size: int, reach: int) -> Tensor:
+        ctx.nodes, ctx.size, ctx.reach = len(x), size, reach
+        padded = functional.pad(x, (0, 0, reach, blocks * size + reach - len(x)))
+        return padded.unfold(0, size + 2 * reach, size).mT
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:
+        before, own, after = gradient.split([ctx.reach, ctx.size, ctx.reach], dim=1)
+        total = own.clone(memory_format=torch.contiguous_format)
+        total[:-1, ctx.size - ctx.reach :].add_(before[1:])
+        total[1:, : ctx.reach].add_(after[:-1])
+        return total.flatten(0, 1)[: ctx.nodes], None, None, None
 
 
 def split_heads(blocked: Tensor, heads: int) -> Tensor:

@@ -1,21 +1,67 @@
-"""Linear layers whose fp32 inference runs on oneDNN.
+"""Linear layers whose fp32 products run on oneDNN, forwards and backwards.
 
 PyTorch gives fp32 products to MKL, which leaves half of an AMD core's width unused.
 """
 
+import os
+from typing import Any
+
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
+
+# oneDNN compiles a kernel for each new shape, which fewer multiplications than this do not repay.
+SMALLEST_PRODUCT = 2**24
+# Batches differ in shape. With the default of 1,024, kept kernels scatter through the heap and
+# stop its reuse: fine-tuning RoBERTa-Large then grows past 20 GB.
+KERNELS_KEPT = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32", "LRU_CACHE_CAPACITY": "32"}
+
+
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """As `torch.nn.functional.linear`."""
+    if (
+        x.is_cpu
+        and x.dtype == torch.float32
+        and x.numel() * len(weight) >= SMALLEST_PRODUCT
+        and torch.backends.mkldnn.is_available()
+        and not torch.is_autocast_enabled("cpu")
+    ):
+        return _OneDnnProduct.apply(x.flatten(0, -2), weight, bias).unflatten(0, x.shape[:-1])
+    return functional.linear(x, weight, bias)
 
 
 class OneDnnLinear(nn.Linear):
     def forward(self, input: Tensor) -> Tensor:
-        if torch.is_grad_enabled() or torch.is_autocast_enabled("cpu") or not input.is_cpu:
-            return super().forward(input)
-        return super().forward(input.contiguous().to_mkldnn()).to_dense()
+        return linear(input, self.weight, self.bias)
 
 
 def use_onednn(model: nn.Module) -> None:
-    if torch.backends.mkldnn.is_available():
-        for module in model.modules():
-            if type(module) is nn.Linear:
-                module.__class__ = OneDnnLinear
+    for variable, count in KERNELS_KEPT.items():
+        os.environ.setdefault(variable, count)  # Read when the first kernel is made
+    for module in model.modules():
+        if type(module) is nn.Linear:
+            module.__class__ = OneDnnLinear
+
+
+class _OneDnnProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        return _product(x, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        x, weight = ctx.saved_tensors
+        for_x, for_weight, for_bias = ctx.needs_input_grad
+        return (
+            _product(gradient, weight.T) if for_x else None,
+            _product(gradient.T, x.T) if for_weight else None,
+            gradient.sum(dim=0) if for_bias else None,
+        )
+
+
+def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    # With any other strides, oneDNN falls back on a kernel that is hundreds of times slower.
+    if not weight.T.is_contiguous():
+        weight = weight.contiguous()
+    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")

@@ -4,13 +4,19 @@ import torch
 from torch import Tensor
 
 
-def occupied(lengths: Tensor, device: torch.device) -> Tensor:
-    """`(dialogues, longest)`: whether that place holds an utterance."""
-    return (torch.arange(int(lengths.max())) < lengths[:, None]).to(device)
+class Padding:
+    """Worked out on the host from `lengths`, so that nothing waits for the device."""
 
+    def __init__(self, lengths: Tensor, device: torch.device) -> None:
+        occupied = torch.arange(int(lengths.max())) < lengths[:, None]
+        self.occupied = occupied.to(device, non_blocking=True)  # (dialogues, longest)
+        self.places = occupied.flatten().nonzero()[:, 0].to(device, non_blocking=True)
 
-def pad(x: Tensor, places: Tensor) -> Tensor:
-    """`(nodes, width)` to `(dialogues, longest, width)`. Indexing by `places` undoes it."""
-    padded = x.new_zeros(*places.shape, x.shape[1])
-    padded[places] = x
-    return padded
+    def pad(self, x: Tensor) -> Tensor:
+        """`(nodes, width)` to `(dialogues, longest, width)`."""
+        rows = x.new_zeros(self.occupied.numel(), x.shape[1]).index_copy_(0, self.places, x)
+        return rows.unflatten(0, self.occupied.shape)
+
+    def unpad(self, padded: Tensor) -> Tensor:
+        """`(dialogues, longest, ...)` to `(nodes, width)`."""
+        return padded.flatten(2).flatten(0, 1).index_select(0, self.places)

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from hgf.nn.neighbourhood import Neighbourhood
+from hgf.nn.onednn_linear import linear
 
 
 class RGCNConv(nn.Module):
@@ -20,8 +21,10 @@ class RGCNConv(nn.Module):
     def forward(self, x: Tensor, graph: Neighbourhood, weights: Tensor | None = None) -> Tensor:
         """`weights`, as `(blocks, receivers, senders)`, scale each edge's term."""
         edges = graph.by_relation.to(x.dtype)
-        shares = edges / edges.sum(dim=3, keepdim=True).clamp(min=1)
+        shares = edges / edges.sum(dim=2, keepdim=True).clamp(min=1)
         if weights is not None:
-            shares = shares * weights[:, :, None]
-        means = (shares.flatten(1, 2) @ graph.senders(x)).unflatten(1, shares.shape[1:3])
-        return self.root(x) + graph.merge(means) @ self.weight.flatten(0, 1)
+            shares = shares * weights[..., None]
+        # One product gives every node's message under every relation.
+        messages = graph.senders(linear(x, self.weight.mT.flatten(0, 1)))
+        messages = messages.reshape(len(messages), -1, self.root.out_features)
+        return self.root(x) + graph.merge(shares.flatten(2) @ messages)

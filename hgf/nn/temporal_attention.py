@@ -4,7 +4,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hgf.nn.neighbourhood import split_heads
-from hgf.nn.padding import occupied, pad
+from hgf.nn.padding import Padding
+
+LONGEST_UNFUSED = 256
 
 
 def attend_within_dialogues(
@@ -14,13 +16,17 @@ def attend_within_dialogues(
 
     All are `(nodes, width)`. With one head, values may be any multiple as wide as keys.
     """
-    places = occupied(lengths, query.device)
+    padding = Padding(lengths, query.device)
     # The fused kernel never holds the length x length matrix, but it wants values as wide as
-    # keys. So wider values go through as slices that share one query and key.
-    values = split_heads(pad(value, places), heads * value.shape[1] // key.shape[1])
-    query, key = (split_heads(pad(x, places), heads).expand_as(values) for x in (query, key))
-    heard = functional.scaled_dot_product_attention(query, key, values, places[:, None, None])
-    return heard.transpose(1, 2)[places].flatten(1)
+    # keys. So in a long dialogue, wider values go through as slices that share one query and key.
+    slices = value.shape[1] // key.shape[1] if lengths.max() > LONGEST_UNFUSED else 1
+    value = split_heads(padding.pad(value), heads * slices)
+    query, key = (
+        split_heads(padding.pad(x), heads).expand(-1, heads * slices, -1, -1) for x in (query, key)
+    )
+    mask = padding.occupied[:, None, None]
+    heard = functional.scaled_dot_product_attention(query, key, value, mask)
+    return padding.unpad(heard.transpose(1, 2))
 
 
 class TemporalAttention(nn.Module):

@@ -14,7 +14,8 @@ def drop_modalities(batch: Batch, modalities: Sequence[str], chance: float) -> N
     if not chance or len(modalities) < 2:
         return
     present = torch.stack([batch[f"has_{modality}"] for modality in modalities], dim=1)
-    kept = present & (torch.rand(batch.num_graphs, len(modalities)) >= chance)[batch.batch]
+    spared = torch.rand(len(batch.lengths), len(modalities)) >= chance
+    kept = present & spared.to(present.device, non_blocking=True)[batch.batch]
     kept = torch.where(kept.any(dim=1, keepdim=True), kept, present)
     for modality, column in zip(modalities, kept.T, strict=True):
         batch[f"has_{modality}"] = column

@@ -9,10 +9,11 @@ import torch
 from sklearn.metrics import f1_score
 
 from hgf.checkpoint import TrainingState, seed_step
-from hgf.device import autocast, describe_hardware, pick_device, resolve_precision
+from hgf.device import describe_hardware, pick_device
 from hgf.errors import UserError
-from hgf.graphs.batching import batches
+from hgf.graphs.batching import batches, on_device
 from hgf.graphs.graphset import UNKNOWN, GraphSet
+from hgf.memory import advising_on_memory
 from hgf.models.calibration import fit_temperature
 from hgf.models.predict import predict
 from hgf.models.settings import ModelSettings
@@ -21,36 +22,32 @@ from hgf.progress import note, progress
 from hgf.provenance import code_digest, versions
 from hgf.runtime import cache_folder
 from hgf.store import digest, file_digest
-from hgf.training.loss import joint_loss
-from hgf.training.modality_dropout import drop_modalities
 from hgf.training.settings import TrainSettings
+from hgf.training.step import TrainingStep
 
 
+@advising_on_memory("Training", "Lower train.batch_size or graphs.window.")
 def train_model(
     train_file: Path, dev_file: Path, design: ModelSettings, settings: TrainSettings, seed: int
 ) -> tuple[StoredModel, dict[str, Any]]:
     """The model at its best epoch, and how it was made. It resumes after a stop."""
     train, dev = GraphSet.read(train_file), GraphSet.read(dev_file)
     device = pick_device()
-    # On a CPU these layers are too small for bf16 to repay its casts.
-    on_cpu = settings.precision == "auto" and device.type == "cpu"
-    precision = resolve_precision("fp32" if on_cpu else settings.precision, device)
     seed_step(seed, 0)
     model = StoredModel.new(design, train.dims, train.labels)
     model.network.fit_statistics(train.graphs)
     network = model.network.to(device)
-    optimiser = torch.optim.Adam(
-        network.parameters(), settings.lr, weight_decay=settings.weight_decay, fused=True
-    )
+    train, dev = (replace(part, graphs=on_device(part.graphs, device)) for part in (train, dev))
+    step = TrainingStep(network, settings, device)
     origin = {
         "seed": seed,
         "model": design.model_dump(),
-        "settings": settings.model_dump(exclude={"seeds"}) | {"precision": precision},
+        "settings": settings.model_dump(exclude={"seeds"}) | {"precision": step.precision},
         "versions": versions("torch", "torch-geometric"),
         "hardware": describe_hardware(device),
     }
     key = digest(origin, file_digest(train_file), file_digest(dev_file), code_digest(__name__))
-    state = TrainingState(cache_folder("train") / f"{key}.safetensors", network, [optimiser])
+    state = TrainingState(cache_folder("train") / f"{key}.safetensors", network, [step.optimiser])
     state.resume()
 
     for epoch in progress(range(len(state.history), settings.epochs), f"Seed {seed}"):
@@ -59,16 +56,7 @@ def train_model(
         seed_step(seed, epoch + 1)
         network.train()
         shuffled = [train.graphs[index] for index in torch.randperm(len(train.graphs))]
-        losses = []
-        for batch in batches(shuffled, settings.batch_size):
-            drop_modalities(batch, list(train.dims), settings.modality_dropout)
-            batch = batch.to(device)
-            with autocast(precision, device):
-                loss = joint_loss(network(batch), batch.y, batch.gender)
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-            losses.append(loss.detach())
+        losses = [step(batch) for batch in batches(shuffled, settings.batch_size)]
         state.step += len(losses)
         state.epoch_loss = torch.stack(losses).sum().item()
         if not math.isfinite(state.epoch_loss):

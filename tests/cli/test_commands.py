@@ -62,12 +62,13 @@ def test_a_mistake_ends_in_a_message_and_writes_nothing(hgf, tmp_path, command, 
     assert not list(tmp_path.iterdir())
 
 
-def test_audit_and_init_import_no_torch():
-    modules = "hgf.cli.main, hgf.corpora.audit, hgf.workspace.create"
-    subprocess.run(
-        [sys.executable, "-c", f"import sys, {modules}; sys.exit('torch' in sys.modules)"],
-        check=True,
-    )
+def test_help_audit_and_init_import_no_torch():
+    program = "import hgf.cli.main, hgf.corpora.audit, hgf.workspace.create; hgf.cli.main.main()"
+    command = [sys.executable, "-X", "importtime", "-c", program, "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "predict" in done.stdout
+    assert imported & {"typer", "torch"} == {"typer"}
 
 
 def test_clearing_the_cache_spares_other_files(hgf, tmp_path, monkeypatch):

@@ -1,4 +1,7 @@
+from types import SimpleNamespace
+
 import numpy as np
+import psutil
 import pytest
 import torch
 import transformers
@@ -12,6 +15,7 @@ from hgf.features.text.finetune import finetune
 from hgf.features.text.frozen import FrozenStates
 from hgf.features.text.passages import write_passages
 from hgf.features.text.settings import FinetuneSettings
+from hgf.features.text.tuner import Tuner
 from hgf.schema import Utterance
 from tests.encoders import DEMO, write_tiny_encoder
 
@@ -126,6 +130,30 @@ def test_a_resumed_run_ends_as_an_unbroken_one(
     assert tune(tiny_encoder, tmp_path / "resumed", frozen_layers=frozen_layers) == expected
     assert saves[7:9] == [7, 8]
     assert load(tmp_path / "resumed").digest() == load(tmp_path / "unbroken").digest()
+
+
+def gpu_is_full(*_):
+    raise torch.OutOfMemoryError("CUDA out of memory")
+
+
+@pytest.mark.parametrize("failing", [gpu_is_full, lambda *_: torch.empty(2**60, dtype=torch.uint8)])
+def test_running_out_of_memory_names_the_settings(tiny_encoder, tmp_path, monkeypatch, failing):
+    monkeypatch.setattr(Tuner, "step", failing)
+    with pytest.raises(
+        UserError, match=r"out of memory.\nLower finetune.batch_size.*frozen_layers"
+    ):
+        tune(tiny_encoder, tmp_path)
+
+
+def test_more_tuned_layers_than_memory_holds_are_refused_at_once(
+    tiny_encoder, tmp_path, monkeypatch
+):
+    weights = sum(weight.nbytes for weight in load(tiny_encoder).model.parameters())
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=2 * weights))
+    monkeypatch.setattr(psutil, "swap_memory", lambda: SimpleNamespace(total=0))
+    with pytest.raises(UserError, match=r"GB of memory.*\n.*finetune.frozen_layers"):
+        tune(tiny_encoder, tmp_path)
+    assert tune(tiny_encoder, tmp_path, frozen_layers=-1, epochs=1)["epoch"] == 1
 
 
 def test_batches_hold_each_text_once_with_little_padding():

@@ -4,10 +4,10 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from torch_geometric.data import Data
+from torch_geometric.data import Batch
 
 from hgf.errors import UserError
-from hgf.graphs.batching import batches
+from hgf.graphs.batching import batches, collate
 from hgf.graphs.build import build_graph, build_graphs
 from hgf.graphs.graphset import UNKNOWN, GraphSet
 from hgf.graphs.masking import describe_masking
@@ -68,9 +68,21 @@ def test_a_huge_fully_connected_dialogue_is_refused():
         build_graph([Utterance("train", "d", "u")] * 2001, {}, [], window=None)
 
 
+def test_a_batch_is_the_stock_one():
+    graphs = make_graphs()["train"].graphs
+    ours, stock = collate(graphs).to_dict(), Batch.from_data_list(graphs).to_dict()
+    assert (ours.pop("reach"), ours.pop("lengths").tolist()) == (
+        stock.pop("reach").max(),
+        stock.pop("ptr").diff().tolist(),
+    )
+    del stock["_num_nodes"]
+    torch.testing.assert_close(ours, stock, atol=0, rtol=0)
+
+
 def test_a_long_dialogue_is_batched_alone():
-    graphs = [Data(num_nodes=length) for length in (1, 2, 3, 300, 4, 5)]
-    assert [batch.ptr.diff().tolist() for batch in batches(graphs, 2)] == [
+    turn = Utterance("train", "d", "u")
+    graphs = [build_graph([turn] * length, {}, [], 2) for length in (1, 2, 3, 300, 4, 5)]
+    assert [batch.lengths.tolist() for batch in batches(graphs, 2)] == [
         [1, 2],
         [3],
         [300],

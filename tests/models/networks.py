@@ -1,8 +1,8 @@
 """Small untrained models."""
 
 import torch
-from torch_geometric.data import Batch
 
+from hgf.graphs.batching import collate
 from hgf.models.settings import ModelSettings
 from hgf.models.stored import StoredModel
 from hgf.training.loss import joint_loss
@@ -15,7 +15,7 @@ def new_model(dims=DIMS, **settings):
 
 
 def assert_every_parameter_learns(network, dims):
-    batch = Batch.from_data_list(make_graphs(dims=dims)["train"].graphs)
+    batch = collate(make_graphs(dims=dims)["train"].graphs)
     joint_loss(network(batch), batch.y, batch.gender).backward()
     for name, weight in network.named_parameters():
         assert weight.grad.isfinite().all(), name

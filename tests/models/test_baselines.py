@@ -4,18 +4,18 @@ import math
 
 import numpy as np
 import torch
-from torch_geometric.data import Batch
 from torch_geometric.nn import GCN2Conv
 from torch_geometric.utils import softmax
 
-from hgf.models.network import lengths_of, neighbourhood_of
+from hgf.graphs.batching import collate
+from hgf.models.network import neighbourhood_of
 from hgf.models.predict import predict
 from tests.dialogues import make_graphs
 from tests.models.networks import new_model
 
 
 def setting(name):
-    batch = Batch.from_data_list(make_graphs(length=12)["dev"].graphs)
+    batch = collate(make_graphs(length=12)["dev"].graphs)
     return new_model(name=name).network.eval(), batch
 
 
@@ -76,8 +76,8 @@ def test_cogmen_reads_the_dialogue_as_a_stock_transformer_does():
     stock.self_attn.in_proj_weight = ours.query_key_value.weight
     stock.self_attn.out_proj, stock.norm1, stock.norm2 = ours.out[0], *ours.norms
     stock.linear1, stock.linear2 = ours.feed_forward[0], ours.feed_forward[-1]
-    expected = torch.cat([stock(part) for part in x.split(lengths_of(batch).tolist())])
-    torch.testing.assert_close(ours(x, lengths_of(batch)), expected)
+    expected = torch.cat([stock(part) for part in x.split(batch.lengths.tolist())])
+    torch.testing.assert_close(ours(x, batch.lengths), expected)
 
 
 def test_himul_lgg_sums_logits_and_its_local_graphs_ignore_relations():

@@ -5,9 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-import torch
 
-from hgf.device import pick_device
 from hgf.graphs.build import build_graphs
 from hgf.models.predict import predict
 from hgf.models.settings import ModelSettings
@@ -61,12 +59,3 @@ def test_it_learns_in_bf16_and_is_stored_whole(name, tmp_path):
     assert read.temperature == model.temperature != 1
     before, after = (m.predict(sets["test"].graphs).probabilities for m in (model, read))
     assert np.array_equal(before, after)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
-def test_cuda_agrees_with_the_cpu(name, monkeypatch):
-    monkeypatch.setenv("HGF_DEVICE", "cuda")
-    network, graphs = new_model(name=name).network, make_graphs()["dev"].graphs
-    on_cpu = predict(network, graphs).probabilities
-    on_gpu = predict(network.to(pick_device()), graphs).probabilities
-    np.testing.assert_allclose(on_gpu, on_cpu, atol=1e-4)

@@ -6,7 +6,7 @@ import torch_geometric.nn as stock
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch_geometric.data import Batch, Data
 
-from hgf.graphs.relations import RELATIONS, build_edges
+from hgf.graphs.relations import RELATIONS, build_edges, reach_of
 from hgf.nn.context_rnn import ContextRNN
 from hgf.nn.cross_modal_attention import CrossModalAttention
 from hgf.nn.graph_conv import GraphConv
@@ -29,24 +29,25 @@ class Case:
         batch = Batch.from_data_list(graphs)
         self.edges, self.kinds = batch.edge_index, batch.edge_type
         self.lengths = torch.tensor(lengths)
-        self.graph = Neighbourhood.from_edges(self.edges, self.kinds, sum(lengths), RELATIONS)
+        shape = sum(lengths), RELATIONS, reach_of(self.edges)
+        self.graph = Neighbourhood.from_edges(self.edges, self.kinds, *shape)
         self.x = torch.randn(sum(lengths), WIDTH, requires_grad=True)
 
     def dialogues(self):
         return self.x.split(self.lengths.tolist())
 
-    def assert_same(self, ours, expected):
+    def assert_same(self, ours, expected, weights=()):
         torch.testing.assert_close(ours, expected, atol=2e-5, rtol=1e-4)
         direction = torch.randn_like(ours)
         gradients = [
-            torch.autograd.grad(out, self.x, direction, retain_graph=True)
+            torch.autograd.grad(out, [self.x, *weights], direction, retain_graph=True)
             for out in (ours, expected)
         ]
         torch.testing.assert_close(*gradients, atol=2e-5, rtol=1e-4)
 
 
 @pytest.fixture(
-    params=[([1], 3), ([5, 1, 41, 9], 0), ([5, 1, 41, 9], 3), ([70, 2], 18), ([3, 33], None)],
+    params=[([1], 3), ([5, 1, 41, 9], 0), ([5, 1, 41, 9], 3), ([270, 2], 18), ([3, 33], None)],
     ids=str,
 )
 def case(request):
@@ -97,10 +98,11 @@ def test_temporal_attention_is_a_plain_loop(case):
     case.assert_same(ours(case.x, case.lengths), torch.cat(rows))
 
 
-def test_context_gru_reads_each_dialogue_alone(case):
-    ours = ContextRNN(WIDTH, 12)
+@pytest.mark.parametrize("kind", [torch.nn.GRU, torch.nn.LSTM])
+def test_context_is_the_stock_rnn_on_each_dialogue_alone(case, kind):
+    ours = ContextRNN(WIDTH, 12, kind)
     expected = torch.cat([ours.rnn(dialogue)[0] for dialogue in case.dialogues()])
-    case.assert_same(ours(case.x, case.lengths), expected)
+    case.assert_same(ours(case.x, case.lengths), expected, [*ours.parameters()])
 
 
 def test_standardiser_ignores_constant_columns_and_masked_rows():

@@ -35,8 +35,8 @@ def test_the_model_learns_and_the_outputs_agree(workspace):
     assert "train/bakery/0" in report
 
 
-def test_dvc_is_clean_and_shows_metrics_and_plots(workspace):
-    assert not workspace.stale()
+def test_dvc_has_nothing_to_rerun_and_shows_metrics_and_plots(workspace):
+    assert workspace.repro() == []
     assert "test.weighted_f1" in workspace.run("dvc", "metrics", "show")
     plots = json.loads(workspace.run("dvc", "plots", "show", "--json"))
     assert (len(plots["data"]), plots.get("errors")) == (3, None)

@@ -1,9 +1,9 @@
 import pytest
 import torch
-from torch_geometric.data import Batch
 
 from hgf.device import resolve_precision
 from hgf.errors import UserError
+from hgf.graphs.batching import collate
 from hgf.models.settings import ModelSettings
 from hgf.training.settings import TrainSettings
 from hgf.training.trainer import _weighted_f1, train_model
@@ -31,7 +31,7 @@ def test_it_learns_and_keeps_the_best_dev_epoch(tmp_path, precision):
 def test_gender_stays_at_chance_on_noise(tmp_path):
     sets = make_graphs(dialogues=120, length=10)
     model, _ = train(tmp_path, sets, epochs=6, batch_size=32)
-    batch = Batch.from_data_list(sets["test"].graphs)
+    batch = collate(sets["test"].graphs)
     for head in model.network.eval()(batch).gender.values():
         assert (head.logits.argmax(1) == batch.gender).float().mean() < 0.58
 

@@ -12,7 +12,7 @@ from torch_geometric.data import Batch
 
 from hgf.graphs.relations import RELATIONS
 from hgf.models.heads import Output, classifier
-from hgf.models.network import Network, lengths_of, neighbourhood_of, sole_head
+from hgf.models.network import Network, neighbourhood_of, sole_head
 from hgf.models.settings import ModelSettings
 from hgf.nn.graph_transformer import GraphTransformer
 from hgf.nn.rgcn_conv import RGCNConv
@@ -56,6 +56,6 @@ class COGMEN(Network):
 
     def forward(self, batch: Batch) -> Output:
         graph = neighbourhood_of(batch)
-        context = self.context(self.joined_features(batch), lengths_of(batch))
+        context = self.context(self.joined_features(batch), batch.lengths)
         nodes = self.transformer_conv(self.rgcn(context, graph), graph.without_relations())
         return sole_head(self.head, functional.leaky_relu(self.norm(nodes)))

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch_geometric.data import Batch
 
 from hgf.models.heads import Output
-from hgf.models.network import Network, lengths_of, sole_head
+from hgf.models.network import Network, sole_head
 from hgf.models.settings import ModelSettings
 from hgf.nn.context_rnn import ContextRNN
 from hgf.nn.temporal_attention import attend_within_dialogues
@@ -53,7 +53,7 @@ class DialogueCRN(Network):
         return self.speaker(features[order], lengths)[order.argsort()]
 
     def forward(self, batch: Batch) -> Output:
-        features, lengths = self.joined_features(batch), lengths_of(batch)
+        features, lengths = self.joined_features(batch), batch.lengths
         contexts = self.situation(features, lengths), self.speaker_context(features, batch)
         clues = [
             reason(self.dropout(context), lengths)

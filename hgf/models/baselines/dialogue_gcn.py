@@ -12,7 +12,7 @@ from torch_geometric.data import Batch
 
 from hgf.graphs.relations import RELATIONS
 from hgf.models.heads import Output, classifier
-from hgf.models.network import Network, lengths_of, neighbourhood_of, sole_head
+from hgf.models.network import Network, neighbourhood_of, sole_head
 from hgf.models.settings import ModelSettings
 from hgf.nn.context_rnn import ContextRNN
 from hgf.nn.graph_conv import GraphConv
@@ -39,7 +39,7 @@ class DialogueGCN(Network):
         return scores.masked_fill(~graph.joined, torch.finfo(scores.dtype).min).softmax(dim=2)
 
     def forward(self, batch: Batch) -> Output:
-        lengths, graph = lengths_of(batch), neighbourhood_of(batch)
+        lengths, graph = batch.lengths, neighbourhood_of(batch)
         context = self.dropout(self.context(self.joined_features(batch), lengths))
         related = self.rgcn(context, graph, self.edge_weights(context, graph)).relu()
         nodes = torch.cat([context, self.graph_conv(related, graph).relu()], dim=1)

@@ -13,7 +13,7 @@ from torch_geometric.data import Batch
 
 from hgf.graphs.relations import RELATIONS
 from hgf.models.heads import FUSED, Output, classifier, read_heads
-from hgf.models.network import Network, lengths_of, neighbourhood_of
+from hgf.models.network import Network, neighbourhood_of
 from hgf.models.settings import ModelSettings
 from hgf.nn.context_rnn import ContextRNN
 from hgf.nn.graph_conv import GraphConv
@@ -43,7 +43,7 @@ class HiMulLGG(Network):
         )
 
     def forward(self, batch: Batch) -> Output:
-        lengths, graph = lengths_of(batch), neighbourhood_of(batch)
+        lengths, graph = batch.lengths, neighbourhood_of(batch)
         plain = graph.without_relations()
         context = {
             m: self.dropout(read(self.features(batch, m), lengths))

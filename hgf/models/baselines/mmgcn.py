@@ -14,10 +14,10 @@ from torch_geometric.data import Batch
 
 from hgf.errors import UserError
 from hgf.models.heads import Output, classifier
-from hgf.models.network import Network, lengths_of, sole_head
+from hgf.models.network import Network, sole_head
 from hgf.models.settings import ModelSettings
 from hgf.nn.context_rnn import ContextRNN
-from hgf.nn.padding import occupied, pad
+from hgf.nn.padding import Padding
 
 LAYERS, INITIAL_SHARE, IDENTITY_DECAY = 4, 0.1, 0.5
 SPEAKERS = 10
@@ -42,17 +42,17 @@ class MMGCN(Network):
         self.head = classifier(2 * width * len(dims), width, classes, settings.dropout)
 
     def forward(self, batch: Batch) -> Output:
-        lengths = lengths_of(batch)
+        lengths = batch.lengths
         if lengths.max() > MAX_UTTERANCES:
             raise UserError(f"mmgcn has a limit of {MAX_UTTERANCES:,} utterances in a dialogue.")
-        places = occupied(lengths, batch.speaker.device)
+        padding = Padding(lengths, batch.speaker.device)
         speakers = self.speakers(batch.speaker.clamp(max=SPEAKERS - 1))
         encoded = [
             encoder(self.features(batch, m), *[lengths] * (m == "text")) + speakers
             for m, encoder in self.encoders.items()
         ]
-        first = nodes = torch.stack([pad(x, places) for x in encoded], dim=1)
-        within, across = adjacency(first.float(), places)
+        first = nodes = torch.stack([padding.pad(x) for x in encoded], dim=1)
+        within, across = adjacency(first.float(), padding.occupied)
         # GCNII: each layer keeps a share of the input, and deeper ones stay nearer the identity.
         for depth, layer in enumerate(self.layers, start=1):
             nodes = self.dropout(nodes)
@@ -60,8 +60,8 @@ class MMGCN(Network):
             mixed = (1 - INITIAL_SHARE) * heard + INITIAL_SHARE * first
             change = math.log(IDENTITY_DECAY / depth + 1)
             nodes = ((1 - change) * mixed + change * layer(mixed)).relu()
-        both = torch.cat([first, nodes], dim=3).transpose(1, 2)[places]
-        return sole_head(self.head, both.flatten(1))
+        both = torch.cat([first, nodes], dim=3).transpose(1, 2)
+        return sole_head(self.head, padding.unpad(both))
 
 
 def adjacency(nodes: Tensor, places: Tensor) -> tuple[Tensor, Tensor]:

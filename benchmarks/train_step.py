@@ -1,0 +1,80 @@
+"""One training step of the graph model, against the same model on stock operators."""
+
+from collections.abc import Callable, Iterator
+from itertools import count
+
+import numpy as np
+import torch
+from torch_geometric.data import Batch, Data
+
+from benchmarks.stock_model import StockModel
+from benchmarks.timing import side_by_side
+from hgf.device import pick_device
+from hgf.graphs.batching import collate, on_device
+from hgf.graphs.build import build_graph
+from hgf.models.settings import ModelSettings
+from hgf.models.stored import StoredModel
+from hgf.schema import GENDERS, Utterance
+from hgf.training.loss import joint_loss
+from hgf.training.settings import TrainSettings
+from hgf.training.step import TrainingStep
+from hgf.vectors import Vectors
+
+DIMS = {"audio": 1582, "text": 1024, "visual": 342}
+LABELS = list("abcdef")
+DIALOGUES, SHORTEST, LONGEST, WINDOW = 120, 24, 72, 10
+SETTINGS = TrainSettings(batch_size=32, modality_dropout=0)
+ROUNDS = 25
+
+
+def measure() -> dict[str, float]:
+    device = pick_device()
+    graphs = on_device(made_up_graphs(), device)
+    network = StoredModel.new(ModelSettings(), DIMS, LABELS).network.to(device)
+    stock_step = _stock_step(StockModel(network).to(device))
+    our_step = TrainingStep(network, SETTINGS, device)
+    theirs, ours = draw_batches(graphs), draw_batches(graphs)
+    stock_time, our_time = side_by_side(
+        lambda: stock_step(Batch.from_data_list(next(theirs))),
+        lambda: our_step(collate(next(ours))).item(),
+        rounds=ROUNDS,
+    )
+    return {"stock_seconds": stock_time, "our_seconds": our_time, "ratio": stock_time / our_time}
+
+
+def made_up_graphs() -> list[Data]:
+    """Two speakers, and random features."""
+    random, graphs = np.random.default_rng(0), []
+    for length in np.linspace(SHORTEST, LONGEST, DIALOGUES).round().astype(int):
+        dialogue = [
+            Utterance("train", "d", str(n), str(who), "", random.choice(LABELS), GENDERS[who])
+            for n, who in enumerate(random.integers(2, size=int(length)).tolist())
+        ]
+        features = {
+            m: Vectors(width, {u.key: random.standard_normal(width, np.float32) for u in dialogue})
+            for m, width in DIMS.items()
+        }
+        graphs.append(build_graph(dialogue, features, LABELS, WINDOW))
+    return graphs
+
+
+def draw_batches(graphs: list[Data]) -> Iterator[list[Data]]:
+    """A new batch each time, as in training: a repeated one would find its kernels compiled."""
+    for seed in count():
+        drawn = np.random.default_rng(seed).permutation(len(graphs))[: SETTINGS.batch_size]
+        yield [graphs[index] for index in drawn]
+
+
+def _stock_step(model: StockModel) -> Callable[[Batch], float]:
+    optimiser = torch.optim.Adam(
+        model.parameters(), SETTINGS.lr, weight_decay=SETTINGS.weight_decay, fused=True
+    )
+
+    def step(batch: Batch) -> float:
+        loss = joint_loss(model(batch), batch.y, batch.gender)
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        return loss.item()
+
+    return step

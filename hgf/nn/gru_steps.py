@@ -1,0 +1,58 @@
+"""A GRU's walk through time, with its gradient written out.
+
+On a CPU, PyTorch's own spends most of its time recording small operations for autograd, and its
+backward pass grows with length squared. Here a step back is three operations for both directions.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+
+class GRUSteps(torch.autograd.Function):
+    """From `(directions, rows, 3 * width)` of `W_i x + b_i` to `(directions, rows, width)` states.
+
+    Rows are packed: `sizes[t]` sequences, longest first, are still running at step `t`. `weight`
+    and `bias` are each direction's hidden-to-hidden ones, with gates in PyTorch's order.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, given: Tensor, weight: Tensor, bias: Tensor, sizes: list[int]) -> Tensor:
+        directions, _, width = weight.shape
+        state = given.new_zeros(directions, sizes[0], width)
+        transposed, bias = weight.mT.contiguous(), bias[:, None]
+        steps = []
+        for now in given.split(sizes, dim=1):
+            before = state[:, : now.shape[1]]
+            recalled = torch.baddbmm(bias, before, transposed)
+            gates = (now[..., :-width] + recalled[..., :-width]).sigmoid_()
+            offered = recalled[..., -width:]
+            new = torch.addcmul(now[..., -width:], gates[..., :width], offered).tanh_()
+            state = torch.lerp(new, before, gates[..., width:])
+            steps.append((state, before, gates, offered, new))
+        states, *kept = (torch.cat(column, dim=1) for column in zip(*steps, strict=True))
+        ctx.save_for_backward(weight, *kept)
+        ctx.sizes = sizes
+        return states
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+        weight, before, gates, offered, new = ctx.saved_tensors
+        reset, update = gates.chunk(2, dim=2)
+        # A state's slope along each gate's input does not depend on later steps.
+        by_new = (1 - update) * (1 - new * new)
+        by_offered = by_new * reset
+        by_reset = by_offered * offered * (1 - reset)
+        by_update = (before - new) * update * (1 - update)
+        recalled = torch.stack([by_reset, by_update, by_offered], dim=2)
+        states = gradient.clone(memory_format=torch.contiguous_format)
+        steps = zip(*(x.split(ctx.sizes, dim=1) for x in (states, recalled, update)), strict=True)
+        carried = states[:, :0]
+        for state, slopes, carry in reversed(list(steps)):
+            state[:, : carried.shape[1]].add_(carried)
+            slopes.mul_(state[:, :, None])
+            carried = (state * carry).baddbmm_(slopes.flatten(2), weight)
+        recalled = recalled.flatten(2)
+        given = torch.cat([recalled[..., : gates.shape[2]], by_new * states], dim=2)
+        return given, recalled.mT @ before, recalled.sum(dim=1), None

@@ -1,0 +1,55 @@
+"""The stand-ins for PyTorch's linear layer and dropout."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+import torch
+from torch.nn import functional
+
+from hgf.nn.onednn_linear import linear
+from hgf.nn.quick_dropout import QuickDropout
+
+
+@pytest.mark.parametrize("has_bias", [True, False])
+def test_onednn_gives_pytorchs_values_and_gradients(has_bias):
+    torch.manual_seed(0)
+    wide = [torch.randn(shape, requires_grad=True) for shape in ((3, 200, 400), (150, 400), (150,))]
+    inputs = [wide[0][..., ::2], wide[1][:, :200], wide[2]][: 2 + has_bias]
+    ours, expected = linear(*inputs), functional.linear(*inputs)
+    assert "OneDnn" in ours.grad_fn.next_functions[0][0].name()
+    torch.testing.assert_close(ours, expected, atol=1e-4, rtol=1e-4)
+    direction = torch.randn_like(ours)
+    gradients = [torch.autograd.grad(out, inputs, direction) for out in (ours, expected)]
+    torch.testing.assert_close(*gradients, atol=2e-4, rtol=1e-4)
+
+
+def test_kernels_for_old_shapes_are_let_go():
+    program = """
+import torch
+from hgf.nn.onednn_linear import use_onednn
+use_onednn(layer := torch.nn.Linear(256, 256))
+for rows in [300, 300, *range(301, 341), 300]:
+    layer(torch.ones(rows, 256))
+"""
+    environment = {name: value for name, value in os.environ.items() if "CAPACITY" not in name}
+    environment["ONEDNN_VERBOSE"] = "profile_create"
+    log = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+    compiled = [
+        line for line in log.splitlines() if "cache_miss" in line and "300" in line.split(",")[-2]
+    ]
+    assert len(compiled) == 2
+
+
+@pytest.mark.parametrize("chance", [0.1, 0.5, 0.9])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_dropout_drops_its_share_independently_and_keeps_the_mean(chance, dtype):
+    torch.manual_seed(0)
+    x = torch.ones(100_001, 4, dtype=dtype)
+    result = QuickDropout(chance)(x).float()
+    dropped = (result == 0).float()
+    assert dropped.mean(dim=0).tolist() == pytest.approx([chance] * 4, abs=0.005)
+    assert (dropped.T.corrcoef() - torch.eye(4)).abs().max() < 0.015
+    assert result.mean().item() == pytest.approx(1, abs=0.015)
+    assert torch.equal(QuickDropout(chance).eval()(x), x)
