@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from hgf.nn.neighbourhood import NO_EDGE, Neighbourhood, split_heads
+from hgf.nn.onednn_linear import project
 
 
 class GraphTransformer(nn.Module):
@@ -22,12 +23,12 @@ class GraphTransformer(nn.Module):
         self.key = nn.Linear(width, width, bias=False)  # A bias here would cancel in the softmax.
 
     def forward(self, x: Tensor, graph: Neighbourhood) -> Tensor:
-        query = split_heads(graph.receivers(self.query(x)), self.heads)
-        key = split_heads(graph.senders(self.key(x)), self.heads)
-        value = split_heads(graph.senders(self.value(x)), self.heads)
+        root, query, key, value = project(x, self.root, self.query, self.key, self.value)
+        query = split_heads(graph.receivers(query), self.heads)
+        key, value = (split_heads(graph.senders(part), self.heads) for part in (key, value))
         scores = (query @ key.transpose(2, 3)).float() / query.shape[-1] ** 0.5
         attention = _softmax_within_relations(scores, graph).to(value.dtype)
-        return self.root(x) + graph.merge((attention @ value).transpose(1, 2)) / graph.relations
+        return root + graph.merge((attention @ value).transpose(1, 2)) / graph.relations
 
 
 def _softmax_within_relations(scores: Tensor, graph: Neighbourhood) -> Tensor:

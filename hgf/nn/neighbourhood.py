@@ -45,11 +45,19 @@ class Neighbourhood:
         """`(blocks, receivers, senders)`: whether there is an edge."""
         return self.relation != NO_EDGE
 
-    @cached_property
-    def by_relation(self) -> Tensor:
-        """`(blocks, receivers, senders, relations)`: whether there is an edge of that relation."""
-        kinds = torch.arange(self.relations, device=self.relation.device)
-        return self.relation[..., None] == kinds
+    @property
+    def alike(self) -> Tensor:
+        """`(blocks, receivers, senders)`: how many of the receiver's pairs have this relation."""
+        group = self.relation - NO_EDGE
+        counts = group.new_zeros(*group.shape[:2], self.relations + 1)
+        return counts.scatter_add_(2, group, torch.ones_like(group)).gather(2, group)
+
+    @property
+    def sender_numbers(self) -> Tensor:
+        """`(blocks, 1, senders)`. A place past either end has the nearest node's number."""
+        blocks, size, senders = self.relation.shape
+        numbers = torch.arange(-self.reach, blocks * size + self.reach, device=self.relation.device)
+        return numbers.clamp(0, self.nodes - 1).unfold(0, senders, size)[:, None]
 
     def receivers(self, x: Tensor) -> Tensor:
         """`(nodes, width)` to `(blocks, receivers, width)`."""

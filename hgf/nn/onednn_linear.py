@@ -4,6 +4,7 @@ PyTorch gives fp32 products to MKL, which leaves half of an AMD core's width unu
 """
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -28,6 +29,15 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     ):
         return _OneDnnProduct.apply(x.flatten(0, -2), weight, bias).unflatten(0, x.shape[:-1])
     return functional.linear(x, weight, bias)
+
+
+def project(x: Tensor, *layers: nn.Linear) -> Sequence[Tensor]:
+    """Each layer's output, from one product."""
+    weight = torch.cat([layer.weight for layer in layers])
+    bias = torch.cat(
+        [x.new_zeros(len(layer.weight)) if layer.bias is None else layer.bias for layer in layers]
+    )
+    return linear(x, weight, bias).split([layer.out_features for layer in layers], dim=-1)
 
 
 class OneDnnLinear(nn.Linear):
@@ -55,9 +65,16 @@ class _OneDnnProduct(torch.autograd.Function):
         for_x, for_weight, for_bias = ctx.needs_input_grad
         return (
             _product(gradient, weight.T) if for_x else None,
-            _product(gradient.T, x.T) if for_weight else None,
+            _outer_sum(gradient, x) if for_weight else None,
             gradient.sum(dim=0) if for_bias else None,
         )
+
+
+def _outer_sum(left: Tensor, right: Tensor) -> Tensor:
+    """`left.T @ right`. oneDNN needs a transposed copy of one, so that is the narrower."""
+    if left.shape[1] > right.shape[1]:
+        return _product(right.T, left.T).T
+    return _product(left.T, right.T)
 
 
 def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:

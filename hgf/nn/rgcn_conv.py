@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from hgf.nn.neighbourhood import Neighbourhood
 from hgf.nn.onednn_linear import linear
@@ -20,11 +21,15 @@ class RGCNConv(nn.Module):
 
     def forward(self, x: Tensor, graph: Neighbourhood, weights: Tensor | None = None) -> Tensor:
         """`weights`, as `(blocks, receivers, senders)`, scale each edge's term."""
-        edges = graph.by_relation.to(x.dtype)
-        shares = edges / edges.sum(dim=2, keepdim=True).clamp(min=1)
+        # One product gives every node's message under every relation; each edge picks one.
+        messages = linear(x, self.weight.mT.flatten(0, 1)).view(-1, self.root.out_features)
+        picked = graph.sender_numbers * graph.relations + graph.relation.clamp(min=0)
+        shares = graph.joined / graph.alike
         if weights is not None:
-            shares = shares * weights[..., None]
-        # One product gives every node's message under every relation.
-        messages = graph.senders(linear(x, self.weight.mT.flatten(0, 1)))
-        messages = messages.reshape(len(messages), -1, self.root.out_features)
-        return self.root(x) + graph.merge(shares.flatten(2) @ messages)
+            shares = shares * weights
+        return self.root(x) + functional.embedding_bag(
+            graph.merge(picked),
+            messages.float(),
+            mode="sum",
+            per_sample_weights=graph.merge(shares).float(),
+        )

@@ -26,6 +26,5 @@ class Standardiser(nn.Module):
         self.scale.copy_(torch.where(varies, 1 / spread, 0))
 
     def forward(self, x: Tensor, present: Tensor) -> Tensor:
-        return torch.where(
-            present[:, None], ((x - self.mean) * self.scale).clamp(-FURTHEST, FURTHEST), 0
-        )
+        limited = (x - self.mean).mul_(self.scale).clamp_(-FURTHEST, FURTHEST)
+        return limited.masked_fill_(~present[:, None], 0)

@@ -1,12 +1,16 @@
 """Attention over the whole dialogue: equations 12 to 14."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from hgf.nn.neighbourhood import split_heads
+from hgf.nn.onednn_linear import project
 from hgf.nn.padding import Padding
 
+LONGEST_PADDED = 40  # Past this, padding costs a CPU more than a loop over dialogues does.
 LONGEST_UNFUSED = 256
+NEGLIGIBLE = 25.0  # A score this far below the best has a weight that rounding would lose.
 
 
 def attend_within_dialogues(
@@ -16,17 +20,35 @@ def attend_within_dialogues(
 
     All are `(nodes, width)`. With one head, values may be any multiple as wide as keys.
     """
+    if query.is_cpu and LONGEST_PADDED < lengths.max() <= LONGEST_UNFUSED:
+        parts = (
+            split_heads(x[None], heads).split(lengths.tolist(), 2) for x in (query, key, value)
+        )
+        heard = torch.cat([_direct(*part) for part in zip(*parts, strict=True)], dim=2)
+        return heard[0].transpose(0, 1).flatten(1)
     padding = Padding(lengths, query.device)
-    # The fused kernel never holds the length x length matrix, but it wants values as wide as
-    # keys. So in a long dialogue, wider values go through as slices that share one query and key.
-    slices = value.shape[1] // key.shape[1] if lengths.max() > LONGEST_UNFUSED else 1
-    value = split_heads(padding.pad(value), heads * slices)
-    query, key = (
-        split_heads(padding.pad(x), heads).expand(-1, heads * slices, -1, -1) for x in (query, key)
-    )
-    mask = padding.occupied[:, None, None]
-    heard = functional.scaled_dot_product_attention(query, key, value, mask)
-    return padding.unpad(heard.transpose(1, 2))
+    query, key, value = (split_heads(padding.pad(x), heads) for x in (query, key, value))
+    attend = _fused if lengths.max() > LONGEST_UNFUSED else _direct
+    return padding.unpad(attend(query, key, value, padding.occupied[:, None, None]).transpose(1, 2))
+
+
+def _direct(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None = None) -> Tensor:
+    scores = query @ key.mT / query.shape[3] ** 0.5
+    if mask is not None:
+        scores = scores.masked_fill(~mask, -torch.inf)
+    # Left in, such weights become subnormal numbers, which make a CPU's products ten times slower.
+    negligible = scores < scores.detach().amax(dim=3, keepdim=True) - NEGLIGIBLE
+    return scores.masked_fill(negligible, -torch.inf).softmax(dim=3) @ value
+
+
+def _fused(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
+    """It never holds the length x length matrix, but it wants values as wide as keys.
+
+    So wider values go through as slices that share one query and key.
+    """
+    slices = value.unflatten(3, (-1, key.shape[3])).movedim(3, 2).flatten(1, 2)
+    query, key = query.expand_as(slices), key.expand_as(slices)
+    return functional.scaled_dot_product_attention(query, key, slices, mask)
 
 
 class TemporalAttention(nn.Module):
@@ -41,4 +63,4 @@ class TemporalAttention(nn.Module):
         self.key = nn.Linear(width, key_width, bias=False)
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
-        return x + attend_within_dialogues(self.query(x), self.key(x), x, lengths)
+        return x + attend_within_dialogues(*project(x, self.query, self.key), x, lengths)

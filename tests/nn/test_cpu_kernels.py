@@ -12,10 +12,12 @@ from hgf.nn.onednn_linear import linear
 from hgf.nn.quick_dropout import QuickDropout
 
 
-@pytest.mark.parametrize("has_bias", [True, False])
-def test_onednn_gives_pytorchs_values_and_gradients(has_bias):
+@pytest.mark.parametrize(("has_bias", "width"), [(True, 150), (False, 250)])
+def test_onednn_gives_pytorchs_values_and_gradients(has_bias, width):
     torch.manual_seed(0)
-    wide = [torch.randn(shape, requires_grad=True) for shape in ((3, 200, 400), (150, 400), (150,))]
+    wide = [
+        torch.randn(shape, requires_grad=True) for shape in ((3, 200, 400), (width, 400), (width,))
+    ]
     inputs = [wide[0][..., ::2], wide[1][:, :200], wide[2]][: 2 + has_bias]
     ours, expected = linear(*inputs), functional.linear(*inputs)
     assert "OneDnn" in ours.grad_fn.next_functions[0][0].name()

@@ -14,7 +14,7 @@ from hgf.nn.graph_transformer import GraphTransformer
 from hgf.nn.neighbourhood import Neighbourhood
 from hgf.nn.rgcn_conv import RGCNConv
 from hgf.nn.standardiser import Standardiser
-from hgf.nn.temporal_attention import TemporalAttention
+from hgf.nn.temporal_attention import TemporalAttention, attend_within_dialogues
 
 WIDTH = 20
 
@@ -96,6 +96,13 @@ def test_temporal_attention_is_a_plain_loop(case):
     ours = TemporalAttention(WIDTH, key_width=5)
     rows = [m + (ours.query(m) @ ours.key(m).T / 5**0.5).softmax(1) @ m for m in case.dialogues()]
     case.assert_same(ours(case.x, case.lengths), torch.cat(rows))
+
+
+def test_attention_with_heads_is_the_stock_one_on_each_dialogue(case):
+    rows = [m.unflatten(1, (4, -1)).transpose(0, 1) for m in case.dialogues()]
+    heard = [torch.nn.functional.scaled_dot_product_attention(3 * m, m.sin(), m) for m in rows]
+    ours = attend_within_dialogues(3 * case.x, case.x.sin(), case.x, case.lengths, heads=4)
+    case.assert_same(ours, torch.cat(heard, dim=1).transpose(0, 1).flatten(1))
 
 
 @pytest.mark.parametrize("kind", [torch.nn.GRU, torch.nn.LSTM])
