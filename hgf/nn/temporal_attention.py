@@ -63,4 +63,5 @@ class TemporalAttention(nn.Module):
         self.key = nn.Linear(width, key_width, bias=False)
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
-        return x + attend_within_dialogues(*project(x, self.query, self.key), x, lengths)
+        query, key = project(x, self.query, self.key)
+        return x + attend_within_dialogues(query, key, x, lengths)
