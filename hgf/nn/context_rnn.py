@@ -25,6 +25,11 @@ class ContextRNN(nn.Module):
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
         if x.is_cpu and isinstance(self.rnn, nn.GRU) and self.rnn.num_layers == 1:
             return self._gru_on_cpu(x, lengths)
+        # Autocast would give cuDNN fp16, whose small gradients vanish without loss scaling.
+        with torch.autocast("cuda", enabled=False):
+            return self._stock(x.float(), lengths)
+
+    def _stock(self, x: Tensor, lengths: Tensor) -> Tensor:
         # On the CPU, the backward pass of a packed sequence grows with its length squared.
         if len(lengths) == 1 or lengths.max() > LONGEST_PACKED:
             return torch.cat([self.rnn(part)[0] for part in x.split(lengths.tolist())])
