@@ -64,20 +64,22 @@ def _growth(way: str) -> dict[str, float]:
             write_corpus(corpus := folder / f"{size}-corpus", *shape)
             create_workspace(folder / size, None, PARAMETERS | {"corpus.root": str(corpus)})
         for stage in STAGES:
-            base, tenfold = (
-                processes.submit(_cost, stage, folder, size).result()
-                for size in ("base", "tenfold")
+            # The small run comes before and after, so that a machine's drift cancels.
+            before, tenfold, after = (
+                processes.submit(_cost, stage, folder / size, folder / f"cache-{n}").result()
+                for n, size in enumerate(["base", "tenfold", "base"])
             )
-            growth |= {f"{way}/{stage}/{what}": tenfold[what] / base[what] for what in base}
+            for what, cost in tenfold.items():
+                growth[f"{way}/{stage}/{what}"] = 2 * cost / (before[what] + after[what])
     return growth
 
 
-def _cost(stage: str, folder: Path, size: str) -> dict[str, float]:
+def _cost(stage: str, workspace: Path, cache: Path) -> dict[str, float]:
     os.environ["HGF_WORKERS"] = "1"  # So that all the memory is this process's
-    with tempfile.TemporaryDirectory() as cache:
-        _run(stage, folder / "tiny", Path(cache))
+    with tempfile.TemporaryDirectory() as empty:
+        _run(stage, workspace.with_name("tiny"), Path(empty))
     gc.collect()
-    cost = _watch(lambda: _run(stage, folder / size, folder / f"{size}-cache"))
+    cost = _watch(lambda: _run(stage, workspace, cache))
     return {what: max(value, FLOORS[what]) for what, value in cost.items()}
 
 
