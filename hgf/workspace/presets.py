@@ -11,8 +11,13 @@ FULL_SIZE: dict[str, Any] = {
     "train.batch_size": 32,
     "train.epochs": 80,
 }
+WINS_ON_DEV: dict[str, Any] = {
+    "finetune.context": True,
+    "model.name": "no-context",  # The encoder has read the dialogue already.
+    "audio.extractor": "openai/whisper-base",
+}
 PRESETS: dict[str, dict[str, Any]] = {
     "paper": FULL_SIZE | {"train.modality_dropout": 0},
-    "best": FULL_SIZE | {"finetune.context": True, "audio.extractor": "openai/whisper-base"},
+    "best": FULL_SIZE | WINS_ON_DEV,
 }
 CORPUS_VALUES: dict[str, dict[str, Any]] = {"meld": {"graphs.window": 12}}
