@@ -15,6 +15,7 @@ from hgf.features.text.encoder import TextEncoder
 from hgf.features.text.passages import write_passages
 from hgf.features.text.settings import FinetuneSettings
 from hgf.features.text.tuner import MAX_GRADIENT_NORM, WEIGHT_DECAY, Tuner
+from hgf.hub import quieten_transformers
 from hgf.schema import Utterance, training_labels
 
 ENCODER = "distilbert/distilroberta-base"
@@ -47,6 +48,7 @@ def _our_epoch(labels: list[str]) -> Epoch:
 
 def _plain_epoch(labels: list[str]) -> Epoch:
     """It tunes what ours does: all but the word embeddings."""
+    quieten_transformers()
     device = pick_device()
     tokenizer = transformers.AutoTokenizer.from_pretrained(ENCODER)
     model = transformers.AutoModelForSequenceClassification.from_pretrained(

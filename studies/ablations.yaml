@@ -1,4 +1,5 @@
 title: Ablations (Table 2)
+shared: {model.name: hgf-milag}
 variants:
   HGF-MiLaG: {}
   Without MiLaG: {model.gender: none}

@@ -1,4 +1,5 @@
 title: Baselines, on the same features (Table 1)
+shared: {model.name: hgf-milag}
 variants:
   HGF-MiLaG: {}
   No context: {model.name: no-context}

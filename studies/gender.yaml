@@ -1,4 +1,5 @@
 title: Where the gender task sits (Table 3)
+shared: {model.name: hgf-milag}
 variants:
   Mid-late: {model.gender: mid-late}
   Early: {model.gender: early}

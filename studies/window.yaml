@@ -1,5 +1,6 @@
 title: The window
 reference: Window 12
+shared: {model.name: hgf-milag}
 variants:
   Window 0: {graphs.window: 0}
   Window 2: {graphs.window: 2}

@@ -21,6 +21,7 @@ class StudyFile(Settings):
 
     title: str = ""
     variants: dict[str, Values | None] = Field(min_length=1)
+    shared: Values = Field(default_factory=dict)
     reference: str = ""
     seeds: list[int] | None = None
     protocol: str = ""
@@ -44,8 +45,8 @@ def read_study(path: Path, params: dict[str, Any], overrides: Mapping[str, Any])
         raise UserError(f"{path}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from error
     if file.reference and file.reference not in file.variants:
         raise UserError(f"{path}: the reference '{file.reference}' is not one of its variants.")
-    shared = ({"train.seeds": file.seeds} if file.seeds else {}) | dict(overrides)
-    available, variants = _modalities(params, shared), {}
+    shared = file.shared | ({"train.seeds": file.seeds} if file.seeds else {}) | dict(overrides)
+    available, variants = _modalities(params, dict(overrides)), {}
     for name, own in file.variants.items():
         try:
             if _modalities(params, shared | (own or {})) <= available:

@@ -28,6 +28,15 @@ def test_a_shipped_study_is_valid_and_its_published_rows_are_variants(path, para
     assert all(set(rows) <= set(study.variants) for rows in study.file.published.values())
 
 
+@pytest.mark.parametrize("name", ["ablations", "baselines", "gender", "window"])
+def test_the_papers_studies_run_its_model_whatever_the_workspace_has(name, params):
+    params["model"]["name"] = "no-context"
+    study = read_study(ROOT / f"studies/{name}.yaml", params, {})
+    models = {variant: values["model.name"] for variant, values in study.variants.items()}
+    assert models.pop(study.reference) == "hgf-milag"
+    assert ("hgf-milag" in models.values()) == (name != "baselines")
+
+
 def test_variants_that_need_an_absent_modality_are_left_out(params):
     study = read_study(ROOT / "studies/modalities.yaml", params, {"corpus.modalities": ["text"]})
     assert (list(study.variants), study.reference) == (["Text"], "Text")
@@ -38,6 +47,7 @@ def test_variants_that_need_an_absent_modality_are_left_out(params):
     [
         ("model.gender", "model.sex", "variant 'Ours again': model.sex is not a setting"),
         ("no-context", "lstm", "model.name is 'lstm'"),
+        ("seeds: [3]", "shared: {model.sex: none}", "model.sex is not a setting"),
         ("seeds", "seed", "seed: Extra inputs"),
         ("seeds: [3]", "reference: Theirs", "'Theirs' is not one of"),
     ],
