@@ -1,10 +1,12 @@
-"""Linear layers whose fp32 products run on oneDNN, forwards and backwards.
+"""Linear layers whose large products run on oneDNN, forwards and backwards.
 
 PyTorch gives fp32 products to MKL, which leaves half of an AMD core's width unused.
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import torch
@@ -16,6 +18,21 @@ SMALLEST_PRODUCT = 2**24
 # Batches differ in shape. With the default of 1,024, kept kernels scatter through the heap and
 # stop its reuse: fine-tuning RoBERTa-Large then grows past 20 GB.
 KERNELS_KEPT = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32", "LRU_CACHE_CAPACITY": "32"}
+_OPERANDS = ContextVar("operands", default=torch.float32)
+
+
+def has_bf16_products() -> bool:
+    return torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+
+
+@contextmanager
+def bf16_products() -> Iterator[None]:
+    """Only these products are in bf16. Autocast would also compile a kernel for each small one."""
+    token = _OPERANDS.set(torch.bfloat16)
+    try:
+        yield
+    finally:
+        _OPERANDS.reset(token)
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -56,16 +73,18 @@ def use_onednn(model: nn.Module) -> None:
 class _OneDnnProduct(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        x, weight = x.to(_OPERANDS.get()), weight.to(_OPERANDS.get())
         ctx.save_for_backward(x, weight)
-        return _product(x, weight, bias)
+        return _product(x, weight, None if bias is None else bias.to(x.dtype))
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         x, weight = ctx.saved_tensors
         for_x, for_weight, for_bias = ctx.needs_input_grad
+        operand = gradient.to(x.dtype)
         return (
-            _product(gradient, weight.T) if for_x else None,
-            _outer_sum(gradient, x) if for_weight else None,
+            _product(operand, weight.T) if for_x else None,
+            _outer_sum(operand, x) if for_weight else None,
             gradient.sum(dim=0) if for_bias else None,
         )
 
@@ -81,4 +100,4 @@ def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     # With any other strides, oneDNN falls back on a kernel that is hundreds of times slower.
     if not weight.T.is_contiguous():
         weight = weight.contiguous()
-    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
+    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "").float()

@@ -6,6 +6,7 @@ from torch_geometric.data import Batch
 
 from hgf.device import autocast, resolve_precision
 from hgf.models.network import Network
+from hgf.nn.onednn_linear import bf16_products, has_bf16_products
 from hgf.training.loss import joint_loss
 from hgf.training.modality_dropout import drop_modalities
 from hgf.training.settings import TrainSettings
@@ -14,9 +15,7 @@ from hgf.training.settings import TrainSettings
 class TrainingStep:
     def __init__(self, network: Network, settings: TrainSettings, device: torch.device) -> None:
         self.network, self.settings, self.device = network, settings, device
-        # On a CPU these layers are too small for bf16 to repay its casts.
-        on_cpu = settings.precision == "auto" and device.type == "cpu"
-        self.precision = resolve_precision("fp32" if on_cpu else settings.precision, device)
+        self.precision = resolve_precision(settings.precision, device)
         self.optimiser = torch.optim.Adam(
             network.parameters(), settings.lr, weight_decay=settings.weight_decay, fused=True
         )
@@ -24,7 +23,8 @@ class TrainingStep:
     def __call__(self, batch: Batch) -> Tensor:
         """The batch's loss, before the update."""
         drop_modalities(batch, self.network.modalities, self.settings.modality_dropout)
-        with autocast(self.precision, self.device):
+        in_part = self.precision == "bf16" and self.device.type == "cpu" and has_bf16_products()
+        with bf16_products() if in_part else autocast(self.precision, self.device):
             loss = joint_loss(self.network(batch), batch.y, batch.gender)
         self.optimiser.zero_grad()
         loss.backward()

@@ -14,9 +14,11 @@ def new_model(dims=DIMS, **settings):
     return StoredModel.new(ModelSettings(width=20, **settings), dims, LABELS)
 
 
-def assert_every_parameter_learns(network, dims):
+def assert_every_parameter_learns(network, dims, autocast=False):
     batch = collate(make_graphs(dims=dims)["train"].graphs)
-    joint_loss(network(batch), batch.y, batch.gender).backward()
+    with torch.autocast("cpu", torch.bfloat16, enabled=autocast):
+        loss = joint_loss(network(batch), batch.y, batch.gender)
+    loss.backward()
     for name, weight in network.named_parameters():
         assert weight.grad.isfinite().all(), name
         assert weight.grad.abs().max() > 1e-9, name

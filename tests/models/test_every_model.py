@@ -24,6 +24,10 @@ def test_any_subset_of_modalities_gives_every_parameter_a_gradient(name):
         assert_every_parameter_learns(new_model(dims, name=name).network, dims)
 
 
+def test_gradients_survive_autocast_as_on_a_gpu(name):
+    assert_every_parameter_learns(new_model(name=name).network, DIMS, autocast=True)
+
+
 def test_a_dialogue_ignores_its_batch_mates_and_padding(name):
     network, graphs = new_model(name=name).network, make_graphs(length=30)["dev"].graphs
     alone = np.concatenate([predict(network, [graph]).probabilities for graph in graphs])

@@ -8,7 +8,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from hgf.nn.onednn_linear import linear
+from hgf.nn.onednn_linear import bf16_products, has_bf16_products, linear
 from hgf.nn.quick_dropout import QuickDropout
 
 
@@ -25,6 +25,20 @@ def test_onednn_gives_pytorchs_values_and_gradients(has_bias, width):
     direction = torch.randn_like(ours)
     gradients = [torch.autograd.grad(out, inputs, direction) for out in (ours, expected)]
     torch.testing.assert_close(*gradients, atol=2e-4, rtol=1e-4)
+
+
+@pytest.mark.skipif(not has_bf16_products(), reason="this CPU has no bf16")
+def test_bf16_products_differ_from_fp32_by_rounding_and_only_where_asked():
+    torch.manual_seed(0)
+    inputs = [torch.randn(shape, requires_grad=True) for shape in ((600, 200), (250, 200), (250,))]
+    with bf16_products():
+        ours = linear(*inputs)
+    exact, direction = linear(*inputs), torch.randn_like(ours)
+    torch.testing.assert_close(exact, functional.linear(*inputs), atol=1e-4, rtol=1e-4)
+    results = [[out, *torch.autograd.grad(out, inputs, direction)] for out in (ours, exact)]
+    errors = [((a - b).norm() / b.norm()).item() for a, b in zip(*results, strict=True)]
+    assert ours.dtype == torch.float32
+    assert 1e-4 < errors[0] <= max(errors) < 5e-3
 
 
 def test_kernels_for_old_shapes_are_let_go():
