@@ -1,7 +1,7 @@
 """A GRU's walk through time, with its gradient written out.
 
 On a CPU, PyTorch's own spends most of its time recording small operations for autograd, and its
-backward pass grows with length squared. Here a step back is three operations for both directions.
+backward pass grows with length squared. Here a step back is four operations for both directions.
 """
 
 from typing import Any

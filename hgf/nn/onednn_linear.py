@@ -16,7 +16,7 @@ from torch.nn import functional
 # oneDNN compiles a kernel for each new shape, which fewer multiplications than this do not repay.
 SMALLEST_PRODUCT = 2**24
 # Batches differ in shape. With the default of 1,024, kept kernels scatter through the heap and
-# stop its reuse: fine-tuning RoBERTa-Large then grows past 20 GB.
+# stop its reuse, so memory grows until a long fine-tuning is killed.
 KERNELS_KEPT = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32", "LRU_CACHE_CAPACITY": "32"}
 _OPERANDS = ContextVar("operands", default=torch.float32)
 
