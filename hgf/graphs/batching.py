@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from itertools import accumulate
 
 import torch
 from torch_geometric.data import Batch, Data
+
+from hgf.graphs.graphset import axis_of
 
 LONG_DIALOGUE = 256
 
@@ -34,12 +37,11 @@ def collate(graphs: Sequence[Data]) -> Batch:
     """
     parts = [graph.to_dict() for graph in graphs]
     lengths, reaches = ([part.pop(name) for part in parts] for name in ("num_nodes", "reach"))
-    counts, start = torch.tensor(lengths), 0
-    for part, length in zip(parts, lengths, strict=True):
-        part["edge_index"] = part["edge_index"].T + start
-        start += length
-    joined = {name: torch.cat([part[name] for part in parts]) for name in parts[0]}
-    edges = joined.pop("edge_index").T
-    dialogue = torch.repeat_interleave(counts).to(edges.device, non_blocking=True)
-    shape = {"num_nodes": start, "lengths": counts, "reach": max(reaches)}
-    return Batch(**joined, **shape, edge_index=edges, batch=dialogue)
+    for part, start in zip(parts, accumulate(lengths[:-1], initial=0), strict=True):
+        part["edge_index"] = part["edge_index"] + start
+    joined = {name: torch.cat([part[name] for part in parts], axis_of(name)) for name in parts[0]}
+    counts = torch.tensor(lengths)
+    dialogue = torch.repeat_interleave(counts).to(joined["edge_index"].device, non_blocking=True)
+    return Batch(
+        **joined, batch=dialogue, num_nodes=sum(lengths), lengths=counts, reach=max(reaches)
+    )

@@ -36,7 +36,7 @@ class GraphSet:
 
     def write(self, path: Path) -> None:
         names = sorted(name for name, value in self.graphs[0] if isinstance(value, torch.Tensor))
-        tensors = {name: torch.cat([g[name] for g in self.graphs], _axis(name)) for name in names}
+        tensors = {name: torch.cat([g[name] for g in self.graphs], axis_of(name)) for name in names}
         tensors["nodes"] = torch.tensor([graph.num_nodes for graph in self.graphs])
         tensors["edges"] = torch.tensor([graph.num_edges for graph in self.graphs])
         write_weights(path, "graphs", tensors, keys=self.keys, labels=self.labels, dims=self.dims)
@@ -46,7 +46,7 @@ class GraphSet:
         tensors, facts = read_weights(path, "graphs")
         nodes, edges = tensors.pop("nodes").tolist(), tensors.pop("edges").tolist()
         parts = {
-            name: tensor.split(edges if name.startswith("edge_") else nodes, _axis(name))
+            name: tensor.split(edges if name.startswith("edge_") else nodes, axis_of(name))
             for name, tensor in tensors.items()
         }
         graphs = [
@@ -63,5 +63,6 @@ def present_features(graphs: Sequence[Data], modality: str) -> torch.Tensor:
     return torch.cat([g[f"x_{modality}"][g[f"has_{modality}"]] for g in graphs])
 
 
-def _axis(name: str) -> int:
+def axis_of(name: str) -> int:
+    """The axis along which graphs' tensors of this name are joined."""
     return 1 if name == "edge_index" else 0

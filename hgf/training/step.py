@@ -16,6 +16,9 @@ class TrainingStep:
     def __init__(self, network: Network, settings: TrainSettings, device: torch.device) -> None:
         self.network, self.settings, self.device = network, settings, device
         self.precision = resolve_precision(settings.precision, device)
+        self.products_only = (
+            self.precision == "bf16" and device.type == "cpu" and has_bf16_products()
+        )
         self.optimiser = torch.optim.Adam(
             network.parameters(), settings.lr, weight_decay=settings.weight_decay, fused=True
         )
@@ -23,8 +26,7 @@ class TrainingStep:
     def __call__(self, batch: Batch) -> Tensor:
         """The batch's loss, before the update."""
         drop_modalities(batch, self.network.modalities, self.settings.modality_dropout)
-        in_part = self.precision == "bf16" and self.device.type == "cpu" and has_bf16_products()
-        with bf16_products() if in_part else autocast(self.precision, self.device):
+        with bf16_products() if self.products_only else autocast(self.precision, self.device):
             loss = joint_loss(self.network(batch), batch.y, batch.gender)
         self.optimiser.zero_grad()
         loss.backward()

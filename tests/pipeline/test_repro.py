@@ -36,6 +36,7 @@ def test_the_model_learns_and_the_outputs_agree(workspace):
 
 
 def test_dvc_has_nothing_to_rerun_and_shows_metrics_and_plots(workspace):
+    assert not workspace.stale()
     assert workspace.repro() == []
     assert "test.weighted_f1" in workspace.run("dvc", "metrics", "show")
     plots = json.loads(workspace.run("dvc", "plots", "show", "--json"))

@@ -54,9 +54,8 @@ def finetune(
         "hardware": describe_hardware(device),
     }
     examples = [[(p.tokens, tuner.classes([p])) for p in split] for split in (train, dev)]
-    path = (
-        cache_folder("finetune") / f"{digest(origin, examples, code_digest(__name__))}.safetensors"
-    )
+    key = digest(origin, examples, code_digest(__name__))
+    path = cache_folder("finetune") / f"{key}.safetensors"
     state = TrainingState(path, tuner.tuned, [tuner.optimiser])
     state.resume()
 
