@@ -1,82 +1,43 @@
-# Each stage depends on just the parameters, data and code that it uses.
-# After changing what a stage imports, change its deps too: a test compares the two.
+# A stage depends on its parameters, on earlier outputs, and on its stamp, which stands for the code
+# and the files that it reads. `hgf upgrade` renews hgf's stages, and keeps any that you add.
 vars:
   - code: hgf
 
 stages:
+  stamps:
+    desc: Work out which stages an edit of the code or the data makes stale.
+    cmd: python -m pipeline.stamps
+    always_changed: false
+    params:
+      - params.yaml:
+    deps:
+      - ${code}
+      - ${corpus.root}
+      - pipeline
+      - plugins
+      - card.md
+    outs:
+      - outputs/stamps:
+          persist: true
+
   prepare:
     desc: Read the corpus into one manifest, masking media that cannot be read.
     cmd: python -m pipeline.prepare
     params: [corpus]
     deps:
       - ${corpus.root}
-      - ${code}/corpora/meld_genders.csv
-      - pipeline/prepare.py
-      - ${code}/corpora/audit.py
-      - ${code}/corpora/corpus.py
-      - ${code}/corpora/features.py
-      - ${code}/corpora/folders.py
-      - ${code}/corpora/iemocap.py
-      - ${code}/corpora/limits.py
-      - ${code}/corpora/listening.py
-      - ${code}/corpora/meld.py
-      - ${code}/corpora/prepare.py
-      - ${code}/corpora/readers.py
-      - ${code}/corpora/screening.py
-      - ${code}/corpora/settings.py
-      - ${code}/corpora/splitting.py
-      - ${code}/corpora/table.py
-      - ${code}/corpora/unpickle.py
-      - ${code}/errors.py
-      - ${code}/files/cells.py
-      - ${code}/files/sheets.py
-      - ${code}/files/spreadsheet.py
-      - ${code}/files/text.py
-      - ${code}/manifest.py
-      - ${code}/media/container.py
-      - ${code}/media/grouping.py
-      - ${code}/media/probe.py
-      - ${code}/media/sound.py
-      - ${code}/params.py
-      - ${code}/progress.py
-      - ${code}/provenance.py
-      - ${code}/runtime.py
-      - ${code}/schema.py
-      - ${code}/stage.py
-      - ${code}/store.py
-      - ${code}/vectors.py
+      - outputs/stamps/prepare.json
     outs: [outputs/prepare]
 
   audio:
-    desc: openSMILE IS10 functionals of each utterance, or a speech encoder's states.
+    desc: A vector for each utterance's sound.
     cmd: python -m pipeline.audio
     params: [audio]
     deps:
       - outputs/prepare/audio.parquet
       - outputs/prepare/given_audio.safetensors
       - outputs/prepare/media_folder.json
-      - pipeline/audio.py
-      - ${code}/device.py
-      - ${code}/errors.py
-      - ${code}/features/audio/extract.py
-      - ${code}/features/audio/is10.py
-      - ${code}/features/audio/pretrained.py
-      - ${code}/features/clips.py
-      - ${code}/features/workers.py
-      - ${code}/hub.py
-      - ${code}/manifest.py
-      - ${code}/media/container.py
-      - ${code}/media/grouping.py
-      - ${code}/media/sound.py
-      - ${code}/nn/onednn_linear.py
-      - ${code}/params.py
-      - ${code}/progress.py
-      - ${code}/provenance.py
-      - ${code}/runtime.py
-      - ${code}/schema.py
-      - ${code}/stage.py
-      - ${code}/store.py
-      - ${code}/vectors.py
+      - outputs/stamps/audio.json
     outs: [outputs/audio]
 
   faces:
@@ -86,52 +47,19 @@ stages:
     deps:
       - outputs/prepare/video.parquet
       - outputs/prepare/media_folder.json
-      - pipeline/faces.py
-      - ${code}/errors.py
-      - ${code}/features/clips.py
-      - ${code}/features/visual/crops.py
-      - ${code}/features/visual/detector.py
-      - ${code}/features/visual/faces.py
-      - ${code}/features/visual/framing.py
-      - ${code}/features/visual/tracking.py
-      - ${code}/features/workers.py
-      - ${code}/hub.py
-      - ${code}/manifest.py
-      - ${code}/media/container.py
-      - ${code}/media/frames.py
-      - ${code}/media/grouping.py
-      - ${code}/media/skipping.py
-      - ${code}/params.py
-      - ${code}/progress.py
-      - ${code}/provenance.py
-      - ${code}/runtime.py
-      - ${code}/schema.py
-      - ${code}/stage.py
-      - ${code}/store.py
+      - outputs/stamps/faces.json
     outs: [outputs/faces]
 
   visual:
-    desc: DenseNet features, averaged over each utterance's faces.
+    desc: A vector for each utterance's picture.
     cmd: python -m pipeline.visual
     params: [visual]
     deps:
       - outputs/faces/crops.safetensors
       - outputs/prepare/given_visual.safetensors
-      - ${visual.weights}
-      - pipeline/visual.py
-      - ${code}/checkpoint.py
-      - ${code}/device.py
-      - ${code}/errors.py
-      - ${code}/features/visual/crops.py
-      - ${code}/features/visual/densenet.py
-      - ${code}/features/visual/extract.py
-      - ${code}/params.py
-      - ${code}/progress.py
-      - ${code}/provenance.py
-      - ${code}/runtime.py
-      - ${code}/stage.py
-      - ${code}/store.py
-      - ${code}/vectors.py
+      - outputs/prepare/video.parquet
+      - outputs/prepare/media_folder.json
+      - outputs/stamps/visual.json
     outs: [outputs/visual]
 
   finetune:
@@ -140,31 +68,7 @@ stages:
     params: [finetune]
     deps:
       - outputs/prepare/finetune.parquet
-      - pipeline/finetune.py
-      - ${code}/checkpoint.py
-      - ${code}/device.py
-      - ${code}/errors.py
-      - ${code}/features/text/batches.py
-      - ${code}/features/text/encoder.py
-      - ${code}/features/text/extract.py
-      - ${code}/features/text/finetune.py
-      - ${code}/features/text/frozen.py
-      - ${code}/features/text/passages.py
-      - ${code}/features/text/settings.py
-      - ${code}/features/text/tuner.py
-      - ${code}/hub.py
-      - ${code}/manifest.py
-      - ${code}/memory.py
-      - ${code}/nn/onednn_linear.py
-      - ${code}/nn/quick_dropout.py
-      - ${code}/params.py
-      - ${code}/progress.py
-      - ${code}/provenance.py
-      - ${code}/runtime.py
-      - ${code}/schema.py
-      - ${code}/stage.py
-      - ${code}/store.py
-      - ${code}/vectors.py
+      - outputs/stamps/finetune.json
     outs: [outputs/finetune]
 
   text:
@@ -174,26 +78,7 @@ stages:
       - outputs/prepare/text.parquet
       - outputs/prepare/given_text.safetensors
       - outputs/finetune
-      - pipeline/text.py
-      - ${code}/checkpoint.py
-      - ${code}/device.py
-      - ${code}/errors.py
-      - ${code}/features/text/batches.py
-      - ${code}/features/text/encoder.py
-      - ${code}/features/text/extract.py
-      - ${code}/features/text/frozen.py
-      - ${code}/features/text/passages.py
-      - ${code}/hub.py
-      - ${code}/manifest.py
-      - ${code}/nn/onednn_linear.py
-      - ${code}/params.py
-      - ${code}/progress.py
-      - ${code}/provenance.py
-      - ${code}/runtime.py
-      - ${code}/schema.py
-      - ${code}/stage.py
-      - ${code}/store.py
-      - ${code}/vectors.py
+      - outputs/stamps/text.json
     outs: [outputs/text]
 
   graphs:
@@ -205,78 +90,19 @@ stages:
       - outputs/audio/features.safetensors
       - outputs/text/features.safetensors
       - outputs/visual/features.safetensors
-      - pipeline/graphs.py
-      - ${code}/checkpoint.py
-      - ${code}/errors.py
-      - ${code}/graphs/build.py
-      - ${code}/graphs/graphset.py
-      - ${code}/graphs/masking.py
-      - ${code}/graphs/relations.py
-      - ${code}/graphs/settings.py
-      - ${code}/manifest.py
-      - ${code}/params.py
-      - ${code}/progress.py
-      - ${code}/runtime.py
-      - ${code}/schema.py
-      - ${code}/stage.py
-      - ${code}/store.py
-      - ${code}/vectors.py
+      - outputs/stamps/graphs.json
     outs: [outputs/graphs]
 
   train:
     foreach: ${train.seeds}
     do:
-      desc: Train the graph model with one seed, choosing the epoch on dev.
+      desc: Train the model with one seed, choosing the epoch on dev.
       cmd: python -m pipeline.train ${item}
       params: [model, train.lr, train.weight_decay, train.batch_size, train.epochs, train.patience, train.modality_dropout, train.precision]
       deps:
         - outputs/graphs/train.safetensors
         - outputs/graphs/dev.safetensors
-        - pipeline/train.py
-        - ${code}/checkpoint.py
-        - ${code}/device.py
-        - ${code}/errors.py
-        - ${code}/graphs/batching.py
-        - ${code}/graphs/graphset.py
-        - ${code}/graphs/relations.py
-        - ${code}/memory.py
-        - ${code}/models/baselines/cogmen.py
-        - ${code}/models/baselines/dialogue_crn.py
-        - ${code}/models/baselines/dialogue_gcn.py
-        - ${code}/models/baselines/himul_lgg.py
-        - ${code}/models/baselines/mmgcn.py
-        - ${code}/models/baselines/no_context.py
-        - ${code}/models/calibration.py
-        - ${code}/models/heads.py
-        - ${code}/models/hgf_milag.py
-        - ${code}/models/network.py
-        - ${code}/models/predict.py
-        - ${code}/models/settings.py
-        - ${code}/models/stored.py
-        - ${code}/nn/context_rnn.py
-        - ${code}/nn/cross_modal_attention.py
-        - ${code}/nn/graph_conv.py
-        - ${code}/nn/graph_transformer.py
-        - ${code}/nn/gru_steps.py
-        - ${code}/nn/neighbourhood.py
-        - ${code}/nn/onednn_linear.py
-        - ${code}/nn/padding.py
-        - ${code}/nn/quick_dropout.py
-        - ${code}/nn/rgcn_conv.py
-        - ${code}/nn/standardiser.py
-        - ${code}/nn/temporal_attention.py
-        - ${code}/params.py
-        - ${code}/progress.py
-        - ${code}/provenance.py
-        - ${code}/runtime.py
-        - ${code}/schema.py
-        - ${code}/stage.py
-        - ${code}/store.py
-        - ${code}/training/loss.py
-        - ${code}/training/modality_dropout.py
-        - ${code}/training/settings.py
-        - ${code}/training/step.py
-        - ${code}/training/trainer.py
+        - outputs/stamps/train.json
       outs:
         - outputs/train/seed-${item}
 
@@ -290,52 +116,7 @@ stages:
       - outputs/graphs/dev.safetensors
       - outputs/graphs/test.safetensors
       - outputs/train
-      - pipeline/evaluate.py
-      - ${code}/checkpoint.py
-      - ${code}/device.py
-      - ${code}/errors.py
-      - ${code}/evaluation/evaluate.py
-      - ${code}/evaluation/predictions.py
-      - ${code}/evaluation/reliability.py
-      - ${code}/evaluation/scores.py
-      - ${code}/files/spreadsheet.py
-      - ${code}/graphs/batching.py
-      - ${code}/graphs/graphset.py
-      - ${code}/graphs/relations.py
-      - ${code}/manifest.py
-      - ${code}/models/baselines/cogmen.py
-      - ${code}/models/baselines/dialogue_crn.py
-      - ${code}/models/baselines/dialogue_gcn.py
-      - ${code}/models/baselines/himul_lgg.py
-      - ${code}/models/baselines/mmgcn.py
-      - ${code}/models/baselines/no_context.py
-      - ${code}/models/calibration.py
-      - ${code}/models/heads.py
-      - ${code}/models/hgf_milag.py
-      - ${code}/models/network.py
-      - ${code}/models/predict.py
-      - ${code}/models/settings.py
-      - ${code}/models/stored.py
-      - ${code}/nn/context_rnn.py
-      - ${code}/nn/cross_modal_attention.py
-      - ${code}/nn/graph_conv.py
-      - ${code}/nn/graph_transformer.py
-      - ${code}/nn/gru_steps.py
-      - ${code}/nn/neighbourhood.py
-      - ${code}/nn/onednn_linear.py
-      - ${code}/nn/padding.py
-      - ${code}/nn/quick_dropout.py
-      - ${code}/nn/rgcn_conv.py
-      - ${code}/nn/standardiser.py
-      - ${code}/nn/temporal_attention.py
-      - ${code}/params.py
-      - ${code}/progress.py
-      - ${code}/provenance.py
-      - ${code}/runtime.py
-      - ${code}/schema.py
-      - ${code}/stage.py
-      - ${code}/store.py
-      - ${code}/training/settings.py
+      - outputs/stamps/evaluate.json
     outs:
       - outputs/evaluate
       - reports/predictions.csv
@@ -350,59 +131,13 @@ stages:
     deps:
       - outputs/prepare/source.json
       - outputs/audio
-      - outputs/faces/summary.json
       - outputs/visual
       - outputs/finetune
       - outputs/graphs/summary.json
       - outputs/graphs/train.safetensors
       - outputs/graphs/dev.safetensors
       - outputs/train
-      - ${code}/inference/model_card.md.jinja
-      - pipeline/bundle.py
-      - ${code}/checkpoint.py
-      - ${code}/errors.py
-      - ${code}/evaluation/scores.py
-      - ${code}/features/visual/detector.py
-      - ${code}/graphs/batching.py
-      - ${code}/graphs/graphset.py
-      - ${code}/graphs/relations.py
-      - ${code}/hub.py
-      - ${code}/inference/bundle.py
-      - ${code}/inference/packing.py
-      - ${code}/inference/typical.py
-      - ${code}/models/baselines/cogmen.py
-      - ${code}/models/baselines/dialogue_crn.py
-      - ${code}/models/baselines/dialogue_gcn.py
-      - ${code}/models/baselines/himul_lgg.py
-      - ${code}/models/baselines/mmgcn.py
-      - ${code}/models/baselines/no_context.py
-      - ${code}/models/calibration.py
-      - ${code}/models/heads.py
-      - ${code}/models/hgf_milag.py
-      - ${code}/models/network.py
-      - ${code}/models/predict.py
-      - ${code}/models/settings.py
-      - ${code}/models/stored.py
-      - ${code}/nn/context_rnn.py
-      - ${code}/nn/cross_modal_attention.py
-      - ${code}/nn/graph_conv.py
-      - ${code}/nn/graph_transformer.py
-      - ${code}/nn/gru_steps.py
-      - ${code}/nn/neighbourhood.py
-      - ${code}/nn/onednn_linear.py
-      - ${code}/nn/padding.py
-      - ${code}/nn/quick_dropout.py
-      - ${code}/nn/rgcn_conv.py
-      - ${code}/nn/standardiser.py
-      - ${code}/nn/temporal_attention.py
-      - ${code}/params.py
-      - ${code}/progress.py
-      - ${code}/provenance.py
-      - ${code}/runtime.py
-      - ${code}/schema.py
-      - ${code}/stage.py
-      - ${code}/store.py
-      - ${code}/training/settings.py
+      - outputs/stamps/bundle.json
     outs: [bundle]
 
   report:
@@ -416,18 +151,7 @@ stages:
       - outputs/finetune/summary.json
       - outputs/graphs/summary.json
       - outputs/evaluate
-      - ${code}/reporting/page.css
-      - ${code}/reporting/report.html.jinja
-      - pipeline/report.py
-      - ${code}/errors.py
-      - ${code}/params.py
-      - ${code}/progress.py
-      - ${code}/reporting/flags.py
-      - ${code}/reporting/pages.py
-      - ${code}/reporting/plots.py
-      - ${code}/reporting/report.py
-      - ${code}/stage.py
-      - ${code}/store.py
+      - outputs/stamps/report.json
     outs: [reports/report.html]
 
 plots:

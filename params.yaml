@@ -1,4 +1,4 @@
-# docs/parameters.md explains every key. These values are sized for the demo.
+# docs/parameters.md explains every key.
 corpus:
   kind: table
   root: examples/demo/corpus
@@ -14,12 +14,19 @@ faces:
   fps: 3
 
 visual:
+  extractor: densenet
   weights: hgf/features/visual/weights/densenet-ferplus.safetensors
+
+text:
+  extractor: transformer
 
 finetune:
   model: FacebookAI/roberta-large
   frozen_layers: -4
+  lora_rank: 0
+  pack_encoder: false
   context: false
+  vary: 0
   epochs: 4
   lr: auto
   head_lr: 3.0e-4
@@ -47,4 +54,5 @@ train:
   epochs: 30
   patience: 20
   modality_dropout: 0.25
+  share_correction: 1
   precision: auto

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from hgf.progress import note
+from hgf.compute.progress import note
 
 # Each key's function, and whether that needs the real data
 BENCHMARKS = {

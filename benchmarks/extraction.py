@@ -8,16 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import av
+from hgf.features.audio.extract import IS10, AudioExtractor
 
 from benchmarks.timing import side_by_side
 from hgf.corpora.meld import read_meld
-from hgf.features.audio.extract import IS10, AudioExtractor
+from hgf.data.schema import Clip, Utterance
+from hgf.data.store import file_digest
 from hgf.features.visual.crops import FaceCrops
 from hgf.features.visual.densenet import SHIPPED_WEIGHTS
 from hgf.features.visual.extract import extract_visual
 from hgf.features.visual.faces import FacesSettings, extract_faces
-from hgf.schema import Clip, Utterance
-from hgf.store import file_digest
 
 CLIPS, COPIES, ROUNDS = 11, 4, 3
 

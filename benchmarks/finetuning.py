@@ -9,14 +9,14 @@ import torch
 import transformers
 
 from benchmarks.timing import seconds
+from hgf.compute.device import pick_device
+from hgf.compute.hub import quieten_transformers
 from hgf.corpora.meld import read_meld
-from hgf.device import pick_device
+from hgf.data.schema import Utterance, training_labels
 from hgf.features.text.encoder import TextEncoder
 from hgf.features.text.passages import write_passages
 from hgf.features.text.settings import FinetuneSettings
 from hgf.features.text.tuner import MAX_GRADIENT_NORM, WEIGHT_DECAY, Tuner
-from hgf.hub import quieten_transformers
-from hgf.schema import Utterance, training_labels
 
 ENCODER = "distilbert/distilroberta-base"
 SETTINGS = FinetuneSettings(model=ENCODER, frozen_layers=0, batch_size=32)

@@ -19,11 +19,11 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
+from hgf.components.provenance import imported_modules
 
 from benchmarks.finetuning import ENCODER
 from benchmarks.made_up_corpus import write_corpus
 from benchmarks.timing import seconds
-from hgf.provenance import imported_modules
 from hgf.workspace.create import create_workspace
 
 STAGES = (

@@ -5,19 +5,19 @@ from itertools import count
 
 import numpy as np
 import torch
+from hgf.models.training.step import TrainingStep
 from torch_geometric.data import Batch, Data
 
 from benchmarks.stock_model import StockModel
 from benchmarks.timing import side_by_side
-from hgf.device import pick_device
+from hgf.compute.device import pick_device
+from hgf.data.schema import GENDERS, Utterance
 from hgf.graphs.batching import collate, on_device
 from hgf.graphs.build import build_graph
+from hgf.models.loss import joint_loss
 from hgf.models.settings import ModelSettings
 from hgf.models.stored import StoredModel
-from hgf.schema import GENDERS, Utterance
-from hgf.training.loss import joint_loss
-from hgf.training.settings import TrainSettings
-from hgf.training.step import TrainingStep
+from hgf.models.training.settings import TrainSettings
 from hgf.vectors import Vectors
 
 DIMS = {"audio": 1582, "text": 1024, "visual": 342}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hgf.store import read_arrays, write_arrays
+from hgf.data.store import read_arrays, write_arrays
 
 
 @dataclass

@@ -4,21 +4,22 @@ from pathlib import Path
 
 import pandas as pd
 
+from hgf.components.settings import read_section
+from hgf.compute.versions import versions
+from hgf.data.manifest import read_manifest
+from hgf.data.store import read_json, write_json
 from hgf.evaluation.evaluate import evaluate
 from hgf.files.spreadsheet import write_csv
 from hgf.graphs.graphset import GraphSet
-from hgf.manifest import read_manifest
 from hgf.models.stored import StoredModel
-from hgf.provenance import versions
-from hgf.stage import stage
-from hgf.store import read_json, write_json
-from hgf.training.settings import TrainSettings
+from hgf.models.training.settings import TrainSettings
+from hgf.workspace.stage import stage
 
 PREPARED, GRAPHS, REPORTS = Path("outputs/prepare"), Path("outputs/graphs"), Path("reports")
 
-with stage() as params:
+with stage("evaluate") as params:
     # By the listed seeds, never a glob: a dropped seed's folder stays behind.
-    seeds = params.section("train", TrainSettings).seeds
+    seeds = read_section(params, "train", TrainSettings).seeds
     folders = {seed: Path(f"outputs/train/seed-{seed}") for seed in seeds}
     result = evaluate(
         {seed: StoredModel.read(folder / "model.safetensors") for seed, folder in folders.items()},

@@ -1,19 +1,15 @@
-"""Fine-tune the text encoder."""
+"""Fit the text extractor to the training split."""
 
 from pathlib import Path
 
-from hgf.features.text.settings import FinetuneSettings
-from hgf.manifest import read_manifest
-from hgf.stage import stage
-from hgf.store import write_json
+from hgf.data.manifest import read_manifest
+from hgf.features.choice import Chosen
+from hgf.features.saved import write_stage
+from hgf.workspace.stage import stage
 
-OUT = Path("outputs/finetune")
-
-with stage() as params:
-    settings = params.section("finetune", FinetuneSettings)
-    summary = {}
+with stage("finetune") as params:
+    chosen = None
     if utterances := read_manifest(Path("outputs/prepare/finetune.parquet")):
-        from hgf.features.text.finetune import finetune
-
-        summary = finetune(utterances, settings, OUT / "encoder")
-    write_json(OUT / "summary.json", summary)
+        chosen = Chosen.new("text", params)
+        chosen.fit(utterances)
+    write_stage(chosen, Path("outputs/finetune"))

@@ -2,19 +2,20 @@
 
 from pathlib import Path
 
+from hgf.components.settings import read_section
+from hgf.data.manifest import read_manifest
+from hgf.data.schema import MODALITIES
+from hgf.data.store import write_json
 from hgf.graphs.build import build_graphs
 from hgf.graphs.masking import describe_masking
 from hgf.graphs.settings import GraphSettings
-from hgf.manifest import read_manifest
-from hgf.schema import MODALITIES
-from hgf.stage import stage
-from hgf.store import write_json
 from hgf.vectors import Vectors
+from hgf.workspace.stage import stage
 
 OUT = Path("outputs/graphs")
 
-with stage() as params:
-    settings = params.section("graphs", GraphSettings)
+with stage("graphs") as params:
+    settings = read_section(params, "graphs", GraphSettings)
     utterances = read_manifest(Path("outputs/prepare/manifest.parquet"))
     # The extractor of an unwanted modality got no utterance, and left neither vectors nor flags.
     features: dict[str, Vectors] = {

@@ -1,53 +1,47 @@
 """Read the corpus into one manifest, and give each extractor just the part that it uses."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from hgf.components.settings import read_section
+from hgf.compute.versions import versions
 from hgf.corpora.audit import audit
-from hgf.corpora.prepare import prepare
-from hgf.corpora.settings import CorpusSettings
-from hgf.manifest import write_manifest
-from hgf.provenance import versions
-from hgf.schema import MODALITIES, Utterance
-from hgf.stage import stage
-from hgf.store import digest, file_digest, write_json
+from hgf.corpora.prepare import prepare, source_of
+from hgf.corpora.readers import read_corpus
+from hgf.corpora.settings import READERS, CorpusSettings
+from hgf.data.manifest import write_manifest
+from hgf.data.schema import MODALITIES, SOURCES
+from hgf.data.store import digest, file_digest, write_json
+from hgf.features.views import fitting_view, view
 from hgf.vectors import Vectors
+from hgf.workspace.stage import stage, stamp_content
 
 OUT = Path("outputs/prepare")
 
 
-def write_part(name: str, utterances: Iterable[Utterance], *fields: str) -> None:
-    """The utterances that have the first of `fields`, with those fields alone."""
-    part = (
-        Utterance(u.split, u.dialogue, u.id, **{field: getattr(u, field) for field in fields})
-        for u in utterances
-        if getattr(u, fields[0])
-    )
-    write_manifest(OUT / f"{name}.parquet", part)
-
-
-with stage() as params:
-    settings = params.section("corpus", CorpusSettings)
-    corpus = prepare(settings)
+with stage("prepare") as params:
+    settings = read_section(params, "corpus", CorpusSettings)
+    sourceless = stamp_content("prepare")["sourceless"]
+    corpus = prepare(read_corpus(settings), settings, sourceless)
     # Test labels go to a file of their own, which only `evaluate` reads.
-    write_part("test_labels", (u for u in corpus.utterances if u.split == "test"), "label", "group")
+    tested = (u for u in corpus.utterances if u.split == "test" and u.label)
+    write_manifest(OUT / "test_labels.parquet", (u.only("label", "group") for u in tested))
     rows = [replace(u, label=None) if u.split == "test" else u for u in corpus.utterances]
     write_manifest(OUT / "manifest.parquet", rows)
-    # Features that came with the corpus leave the extractors nothing to do but pass them on.
-    raw = [] if corpus.features else rows
-    write_part("finetune", (u for u in raw if u.split != "test"), "text", "speaker", "label")
-    write_part("text", raw, "text", "speaker")
-    for source in ("audio", "video"):
-        write_part(source, raw, source)
+    for modality, source in SOURCES.items():
+        # Features that came with the corpus leave the extractors nothing to do but pass them on.
+        raw = rows if modality in settings.modalities and not corpus.features else []
+        write_manifest(OUT / f"{source}.parquet", view(raw, modality, modality not in sourceless))
+        if modality == "text":
+            known = fitting_view(raw, modality, modality not in sourceless)
+            write_manifest(OUT / "finetune.parquet", known)
     for modality in MODALITIES:
         corpus.features.get(modality, Vectors(0)).write(OUT / f"given_{modality}.safetensors")
     write_json(OUT / "media_folder.json", corpus.folder.as_posix())
-    origin = {"kind": settings.kind, "corpus": corpus.name, "name": Path(settings.root).name}
-    write_json(OUT / "source.json", origin)
+    write_json(OUT / "source.json", source_of(corpus, settings))
     given = [file_digest(OUT / f"given_{modality}.safetensors") for modality in corpus.features]
     summary = {
-        "settings": settings.model_dump(),
+        "settings": {**READERS.listed, **settings.model_dump()},
         "versions": versions("hgf", "av"),
         "data_sha256": digest([repr(utterance) for utterance in corpus.utterances], given),
         "audit": audit(corpus),

@@ -1,22 +1,21 @@
-"""Train the graph model with the seed given on the command line."""
+"""Train the model with the seed given on the command line."""
 
 import sys
 from pathlib import Path
 
+from hgf.components.settings import read_section
+from hgf.data.store import write_json
+from hgf.graphs.graphset import GraphSet
 from hgf.models.settings import ModelSettings
-from hgf.stage import stage
-from hgf.store import write_json
-from hgf.training.settings import TrainSettings
-from hgf.training.trainer import train_model
+from hgf.models.training.settings import TrainSettings
+from hgf.models.training.trainer import train_model
+from hgf.workspace.stage import stage, stamp_content
 
-GRAPHS = Path("outputs/graphs")
-
-with stage() as params:
-    design = params.section("model", ModelSettings)
-    settings = params.section("train", TrainSettings)
-    out = Path(f"outputs/train/seed-{sys.argv[1]}")
-    model, summary = train_model(
-        GRAPHS / "train.safetensors", GRAPHS / "dev.safetensors", design, settings, int(sys.argv[1])
-    )
-    model.write(out / "model.safetensors")
-    write_json(out / "summary.json", summary)
+with stage("train") as params:
+    design = read_section(params, "model", ModelSettings)
+    settings = read_section(params, "train", TrainSettings)
+    train, dev = (GraphSet.read(Path(f"outputs/graphs/{s}.safetensors")) for s in ("train", "dev"))
+    seed = int(sys.argv[1])
+    model, summary = train_model(train, dev, design, settings, seed, stamp_content("train"))
+    model.write(Path(f"outputs/train/seed-{seed}/model.safetensors"))
+    write_json(Path(f"outputs/train/seed-{seed}/summary.json"), summary)

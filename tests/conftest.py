@@ -74,10 +74,10 @@ def tiny_encoder(made_once):
 @pytest.fixture
 def interrupt_after(monkeypatch, tmp_path):
     """Make training save at every chance, and stop as if killed after that many saves."""
-    from hgf import checkpoint
+    from hgf.training.state import TrainingState
 
     def arrange(saves):
-        save, calls = checkpoint.TrainingState.save, []
+        save, calls = TrainingState.save, []
 
         def save_then_stop(state):
             save(state)
@@ -87,7 +87,7 @@ def interrupt_after(monkeypatch, tmp_path):
 
         monkeypatch.setenv("HGF_CHECKPOINT_SECONDS", "0")
         monkeypatch.setenv("HGF_CACHE", str(tmp_path / "empty cache"))
-        monkeypatch.setattr(checkpoint.TrainingState, "save", save_then_stop)
+        monkeypatch.setattr(TrainingState, "save", save_then_stop)
         return calls
 
     return arrange

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from hgf.data.schema import GENDERS, Utterance
 from hgf.graphs.build import build_graphs
-from hgf.schema import GENDERS, Utterance
 from hgf.vectors import Vectors
 
 DIMS = {"audio": 6, "text": 8, "visual": 5}

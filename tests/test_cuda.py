@@ -4,20 +4,16 @@ import numpy as np
 import pytest
 import torch
 
-from hgf.device import pick_device
-from hgf.features.audio.extract import AudioExtractor
-from hgf.features.text.encoder import TextEncoder
+from hgf.compute.device import pick_device
 from hgf.features.visual.crops import FaceCrops
-from hgf.features.visual.densenet import SHIPPED_WEIGHTS
-from hgf.features.visual.extract import extract_visual
-from hgf.models.settings import ModelSettings
-from hgf.models.stored import NETWORKS
-from hgf.training.settings import TrainSettings
-from hgf.training.trainer import train_model
+from hgf.features.visual.extract import FaceFeatures
+from hgf.models.settings import MODELS, ModelSettings
+from hgf.models.training.settings import TrainSettings
+from hgf.models.training.trainer import train_model
 from tests.dialogues import make_graphs
 from tests.encoders import write_tiny_speech_encoder
-from tests.features.test_audio import speaking
-from tests.features.test_text import TEXTS, features, tune
+from tests.features.test_audio import audio_extractor, speaking
+from tests.features.test_text import features, tune
 from tests.recordings import tone, write_wav
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
@@ -49,23 +45,21 @@ def twice_on_the_gpu(monkeypatch, tmp_path):
     return run
 
 
-@pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.parametrize("name", MODELS.built_in)
 def test_a_model_trains_repeatably_and_predicts_as_on_the_cpu(
     name, tmp_path, twice_on_the_gpu, assert_agree
 ):
     sets = make_graphs(dialogues=24, signal=3)
-    for split in ("train", "dev"):
-        sets[split].write(tmp_path / split)
     settings = ModelSettings(name=name, width=20), TrainSettings(lr=1e-2, batch_size=8, epochs=12)
     (model, summary), (_, again) = twice_on_the_gpu(
-        lambda _: train_model(tmp_path / "train", tmp_path / "dev", *settings, seed=0)
+        lambda _: train_model(sets["train"], sets["dev"], *settings, seed=0)
     )
     assert summary == again
     assert max(epoch["dev_weighted_f1"] for epoch in summary["history"]) > 0.7
 
     def predict():
         model.network.to(pick_device())
-        return model.predict(sets["test"].graphs).probabilities
+        return model.predict(sets["test"].dialogues).probabilities
 
     assert_agree(predict)
 
@@ -79,21 +73,20 @@ def test_fine_tuning_is_repeatable_and_its_features_agree(
     )
     assert summary == again
     assert summary["history"][-1]["loss"] < summary["history"][0]["loss"]
-    tuned = str(tmp_path / "first/out")
     assert_agree(
-        lambda: features(
-            TextEncoder(tuned, frozen_layers, 256, pick_device()), TEXTS
-        ).by_key.values()
+        lambda: features(tmp_path / "first/out", frozen_layers=frozen_layers).by_key.values()
     )
 
 
 def test_face_features_agree(assert_agree):
     crops = FaceCrops({"a": np.random.default_rng(0).integers(0, 256, (3, 48, 48), np.uint8)})
-    assert_agree(lambda: extract_visual(crops, SHIPPED_WEIGHTS).by_key.values(), tolerance=1e-3)
+    assert_agree(
+        lambda: FaceFeatures(FaceFeatures.Settings()).embed(crops).by_key.values(), tolerance=1e-3
+    )
 
 
 @pytest.mark.parametrize("kind", ["whisper", "wav2vec2"])
 def test_speech_features_agree(tmp_path, assert_agree, kind):
     encoder = str(write_tiny_speech_encoder(tmp_path / "model", kind))
     rows = [speaking(write_wav(tmp_path / "a.wav", tone()))]
-    assert_agree(lambda: AudioExtractor(encoder).extract(tmp_path, rows).by_key.values())
+    assert_agree(lambda: audio_extractor(encoder).extract(rows).by_key.values())

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hgf import store
+from hgf.data import store
+from hgf.data.schema import Utterance
 from hgf.errors import UserError
 from hgf.files.spreadsheet import write_csv
-from hgf.schema import Utterance
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

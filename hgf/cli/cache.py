@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rich.filesize import decimal
 
-from hgf.runtime import CACHE_PARTS, cache_folder
+from hgf.compute.cache import CACHE_PARTS, cache_folder
 
 # HGF_CACHE may name a folder that holds the user's own `audio` or `train`: only ours is touched.
 OURS = re.compile(r"[0-9a-f]{64}\.safetensors|\.\w+\.partial")

@@ -3,11 +3,14 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-KINDS = "table, meld, iemocap or features."
+if TYPE_CHECKING:
+    from hgf.corpora.corpus import Corpus
+
+KINDS = "table, meld, iemocap, features, dailydialog, goemotions, mix, or a .py file."
 Kind = Annotated[str, typer.Argument(help=KINDS)]
 Root = Annotated[Path, typer.Argument(help="The corpus's folder, table or pickle.")]
 Labels = Annotated[
@@ -26,9 +29,8 @@ def audit(
     """Say what a corpus holds and what is wrong with it."""
     from hgf.cli.audit_view import print_audit
     from hgf.corpora.audit import audit_corpus
-    from hgf.corpora.readers import read_corpus
 
-    result = audit_corpus(read_corpus(kind, root.expanduser(), labels, test_session))
+    result = audit_corpus(_read(kind, root, labels=labels, test_session=test_session))
     if as_json:
         print(json.dumps(result, indent=2))
     else:
@@ -38,7 +40,13 @@ def audit(
 def export(kind: Kind, root: Root, labels: Labels = None, test_session: TestSession = 5) -> None:
     """Print a corpus as hgf's own table."""
     from hgf.corpora.export import export_table
-    from hgf.corpora.readers import read_corpus
 
-    corpus = read_corpus(kind, root.expanduser(), labels, test_session)
+    corpus = _read(kind, root, labels=labels, test_session=test_session)
     sys.stdout.buffer.write(export_table(corpus).encode())
+
+
+def _read(kind: str, root: Path, **own: Any) -> "Corpus":
+    from hgf.corpora.readers import read_corpus
+    from hgf.corpora.settings import CorpusSettings
+
+    return read_corpus(CorpusSettings(kind=kind, root=str(root), **own))

@@ -44,7 +44,7 @@ def score(
     as_json: Annotated[bool, typer.Option("--json")] = False,
 ) -> None:
     """Accuracy on the PrivateTest images where most raters agree."""
-    from hgf.device import pick_device
+    from hgf.compute.device import pick_device
     from hgf.features.visual.densenet import SHIPPED_WEIGHTS, load_network
     from hgf.features.visual.ferplus import read_ferplus, score
 

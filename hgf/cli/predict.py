@@ -36,6 +36,9 @@ def predict(
         typer.Option("--format", case_sensitive=False, help="By default, what -o's suffix says."),
     ] = None,
     out: Annotated[Path | None, typer.Option("--out", "-o", metavar="FILE")] = None,
+    trust_code: Annotated[
+        bool, typer.Option("--trust-code", help="Run the code that the bundle carries.")
+    ] = False,
 ) -> None:
     """Give each turn of a conversation an emotion."""
     form = form or (_format_of(out) if out else Format.table)
@@ -46,13 +49,13 @@ def predict(
 
     from rich.console import Console
 
+    from hgf.data.store import write_text
     from hgf.files.spreadsheet import to_csv
-    from hgf.inference.predictor import Predictor
+    from hgf.inference.predictor import load
     from hgf.reporting.timeline import render_timeline
     from hgf.reporting.turns import to_json, to_table, to_vtt
-    from hgf.store import write_text
 
-    answer = Predictor(model.expanduser()).answer(media, transcript, speakers, whisper)
+    answer = load(model, trust_code).answer(media, transcript, speakers, whisper)
     if form is Format.table:
         width = None if sys.stdout.isatty() else 200
         console = Console(markup=False, emoji=False, highlight=False, width=width)

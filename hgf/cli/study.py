@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hgf.progress import note
+from hgf.compute.progress import note
 
 
 def study(

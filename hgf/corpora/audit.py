@@ -8,8 +8,8 @@ from typing import Any
 from hgf.corpora.corpus import Corpus, Finding
 from hgf.corpora.listening import odd_speech_rates, silent_clips
 from hgf.corpora.screening import modalities_of, screen
-from hgf.schema import SPLITS, Split, Utterance, group_dialogues, training_labels
-from hgf.store import file_digest
+from hgf.data.schema import SPLITS, Split, Utterance, group_dialogues, training_labels
+from hgf.data.store import file_digest
 
 RARE_LABEL = 0.01  # Of the training utterances
 NAMED_SPEAKERS = 5

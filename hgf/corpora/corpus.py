@@ -1,9 +1,10 @@
 """What a reader returns."""
 
+import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hgf.schema import Modality, Seconds, Utterance
+from hgf.data.schema import Modality, Seconds, Utterance
 from hgf.vectors import Vectors
 
 
@@ -30,6 +31,14 @@ class Corpus:
     name: str = ""  # "meld" or "iemocap", where it is one of them in any form
     features: dict[Modality, Vectors] = field(default_factory=dict)  # In place of extraction
     lengths: dict[str, Seconds] = field(default_factory=dict)  # Of readable clips, once screened
+    files: list[Path] = field(default_factory=list)  # What the reader read outside its root
+
+    def digest(self) -> str:
+        content = hashlib.sha256(repr((self.utterances, self.findings, self.counts)).encode())
+        for vectors in self.features.values():
+            for key, vector in vectors.by_key.items():
+                content.update(key.encode() + vector.tobytes())
+        return content.hexdigest()
 
     def has(self, utterance: Utterance, modality: Modality) -> bool:
         if self.features:

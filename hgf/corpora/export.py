@@ -4,8 +4,8 @@ import pandas as pd
 
 from hgf.corpora.corpus import Corpus
 from hgf.corpora.table import COLUMNS
+from hgf.data.schema import Box, Clip, Utterance
 from hgf.files.spreadsheet import to_csv
-from hgf.schema import Box, Clip, Utterance
 
 
 def export_table(corpus: Corpus) -> str:

@@ -12,12 +12,13 @@ import numpy as np
 from hgf.corpora.corpus import Corpus, Count, Finding
 from hgf.corpora.iemocap import DIALOGUE, SIX, scenario, split_by_session
 from hgf.corpora.limits import require_length
+from hgf.corpora.reader import CorpusReader
 from hgf.corpora.splitting import hold_out
 from hgf.corpora.unpickle import load_plain_data
+from hgf.data.schema import MODALITIES, Modality, Split, Utterance
 from hgf.errors import UserError
 from hgf.files.cells import parse_gender
 from hgf.files.text import clean_text
-from hgf.schema import MODALITIES, Modality, Split, Utterance
 from hgf.vectors import Vectors
 
 # SDT stores RoBERTa's last four layers and trains on the first of them.
@@ -30,6 +31,11 @@ MELD_DEV = range(1039, 1153)
 PUBLISHED = {"iemocap": (7433, 1623), "meld": (13_708, 2610)}
 MAX_VALUES = 500_000_000  # A small pickle can list one array any number of times.
 Parts = Mapping[str, Any]
+
+
+class FeaturePickle(CorpusReader):
+    def read(self, root: Path) -> Corpus:
+        return read_features(root)
 
 
 def read_features(root: Path) -> Corpus:

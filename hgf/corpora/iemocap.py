@@ -7,13 +7,18 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
+from pydantic import Field
+
+from hgf.components.settings import Settings as BaseSettings
 from hgf.corpora.corpus import Corpus, Count, Finding
-from hgf.corpora.folders import walk
+from hgf.corpora.reader import CorpusReader
+from hgf.data.schema import Clip, Seconds, Split, Utterance
 from hgf.errors import UserError
 from hgf.files.cells import parse_gender
+from hgf.files.folders import walk
 from hgf.files.text import clean_text, read_lines
-from hgf.schema import Clip, Seconds, Split, Utterance
 
 SIX = {
     "hap": "happy", "sad": "sad", "neu": "neutral",
@@ -43,6 +48,15 @@ class Turn:
     end: Seconds
     code: str
     happy_ratings: int = 0
+
+
+class Iemocap(CorpusReader):
+    class Settings(BaseSettings):
+        labels: Literal["six", "six-strict", "four"] | None = None
+        test_session: int = Field(5, ge=1, le=5)
+
+    def read(self, root: Path) -> Corpus:
+        return read_iemocap(root, self.settings.labels or "six", self.settings.test_session)
 
 
 def read_iemocap(root: Path, labels: str = "six", test_session: int = 5) -> Corpus:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from hgf.data.schema import Utterance
 from hgf.errors import UserError
-from hgf.schema import Utterance
 
 MAX_UTTERANCES_PER_DIALOGUE = 30_000
 MAX_LABELS = 100

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from joblib import Parallel, delayed
 
+from hgf.compute.progress import progress
+from hgf.compute.runtime import worker_count
 from hgf.corpora.corpus import Corpus, Finding
+from hgf.data.schema import Clip, Seconds
 from hgf.media.container import UnreadableMedia, span
 from hgf.media.grouping import by_file, read_each
 from hgf.media.sound import read_sounds, sound_fault
-from hgf.progress import progress
-from hgf.runtime import worker_count
-from hgf.schema import Clip, Seconds
 
 OPENING: Seconds = 0.5
 # Talk runs at about 12 letters a second. Short texts and short clips prove nothing.

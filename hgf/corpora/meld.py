@@ -6,15 +6,18 @@ Each split has a CSV and a folder of clips, nested however the archives were unp
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
+from hgf.components.settings import Settings as BaseSettings
 from hgf.corpora.corpus import Corpus, Count, Finding
-from hgf.corpora.folders import walk
+from hgf.corpora.reader import CorpusReader
+from hgf.data.schema import SPLITS, Clip, Split, Utterance
 from hgf.errors import UserError
 from hgf.files.cells import SPLIT_NAMES, parse_count, parse_gender, parse_label, parse_time
+from hgf.files.folders import walk
 from hgf.files.sheets import Row, read_rows
 from hgf.files.text import clean_text
 from hgf.media.probe import probe
-from hgf.schema import SPLITS, Clip, Split, Utterance
 
 GENDER_TABLE = Path(__file__).with_name("meld_genders.csv")
 COLUMNS = ("utterance", "speaker", "dialogue_id", "utterance_id")
@@ -30,6 +33,14 @@ class Files:
     tables: dict[Split, Path] = field(default_factory=dict)
     clips: dict[Place, list[Path]] = field(default_factory=dict)
     unplaced: dict[Path, int] = field(default_factory=dict)  # Clips in folders that name no split
+
+
+class Meld(CorpusReader):
+    class Settings(BaseSettings):
+        labels: Literal["emotion", "sentiment"] | None = None
+
+    def read(self, root: Path) -> Corpus:
+        return read_meld(root, self.settings.labels or "emotion")
 
 
 def read_meld(root: Path, labels: str = LABEL_SETS[0]) -> Corpus:

@@ -1,34 +1,33 @@
 """From a corpus on disk to utterances that are fit to train on."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
+from typing import Any
 
+from hgf.compute.fingerprints import fingerprints
 from hgf.corpora.audit import duplicate_ids
 from hgf.corpora.corpus import Corpus
-from hgf.corpora.readers import read_corpus
 from hgf.corpora.screening import screen
 from hgf.corpora.settings import CorpusSettings
+from hgf.data.schema import SPLITS, Clip, Utterance, training_labels
 from hgf.errors import UserError
-from hgf.progress import progress
-from hgf.schema import SPLITS, Clip, Utterance, training_labels
-from hgf.store import file_digest
 
 
-def prepare(settings: CorpusSettings) -> Corpus:
-    corpus = read_corpus(settings.kind, Path(settings.root), settings.labels, settings.test_session)
+def prepare(corpus: Corpus, settings: CorpusSettings, sourceless: Collection[str] = ()) -> Corpus:
+    """The modalities in `sourceless` have extractors that need no media or words."""
     _require_trainable(corpus.utterances, settings.root)
-    corpus = screen(corpus, settings.modalities)
-    require_coverage(corpus, settings)
-    digest_of = cache(lambda path: file_digest(corpus.folder / path))
+    read = tuple(modality for modality in settings.modalities if modality not in sourceless)
+    corpus = screen(corpus, read)
+    require_coverage(corpus, settings.model_copy(update={"modalities": read}))
+    clips = (clip for u in corpus.utterances for clip in (u.audio, u.video) if clip)
+    digests = fingerprints(corpus.folder, (clip.path for clip in clips))
 
     def hashed(clip: Clip | None) -> Clip | None:
-        return clip and replace(clip, digest=digest_of(clip.path))
+        return clip and replace(clip, digest=digests[clip.path])
 
     utterances = [
-        replace(u, audio=hashed(u.audio), video=hashed(u.video))
-        for u in progress(corpus.utterances, "Hashing media")
+        replace(u, audio=hashed(u.audio), video=hashed(u.video)) for u in corpus.utterances
     ]
     return replace(corpus, utterances=utterances)
 
@@ -64,3 +63,8 @@ def _require_trainable(utterances: Sequence[Utterance], root: str) -> None:
             )
     if len(training_labels(utterances)) < 2:
         raise UserError(f"{root}: every training utterance has the same label. Two are needed.")
+
+
+def source_of(corpus: Corpus, settings: CorpusSettings) -> dict[str, Any]:
+    """What a bundle and a report say of where the data came from."""
+    return {"kind": settings.kind, "corpus": corpus.name, "name": Path(settings.root).name}

@@ -6,13 +6,13 @@ from typing import Literal
 
 from joblib import Parallel, delayed
 
+from hgf.compute.progress import progress
+from hgf.compute.runtime import worker_count
 from hgf.corpora.corpus import Corpus, Finding
+from hgf.data.schema import MODALITIES, Clip, Modality, Seconds, Utterance
 from hgf.errors import UserError
 from hgf.media.container import MAX_CLIP
 from hgf.media.probe import Probe, probe
-from hgf.progress import progress
-from hgf.runtime import worker_count
-from hgf.schema import MODALITIES, Clip, Modality, Seconds, Utterance
 
 Stream = Literal["audio", "video"]
 STREAMS: dict[Modality, Stream] = {"audio": "audio", "visual": "video"}

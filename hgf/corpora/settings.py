@@ -1,18 +1,28 @@
-"""The `corpus` section of params.yaml."""
+"""The `corpus` section of params.yaml, and the built-in readers."""
 
 from typing import Any
 
 from pydantic import Field, field_validator
 
-from hgf.params import Settings
-from hgf.schema import MODALITIES, Modality
+from hgf.components.kind import Kind
+from hgf.components.settings import Naming
+from hgf.data.schema import MODALITIES, Modality
+
+READERS = Kind(
+    "corpus.kind",
+    "CorpusReader",
+    {
+        name: f"hgf.corpora.{name}"
+        for name in ("table", "meld", "iemocap", "features", "dailydialog", "goemotions", "mix")
+    },
+    listed={"labels": None, "test_session": 5},
+    beside=("root", "modalities", "min_coverage"),
+)
 
 
-class CorpusSettings(Settings):
+class CorpusSettings(Naming):
     kind: str
     root: str = Field(min_length=1)
-    labels: str | None = None  # None: the corpus's usual set
-    test_session: int = Field(5, ge=1, le=5)
     modalities: tuple[Modality, ...] = MODALITIES
     min_coverage: float = Field(0.9, ge=0, le=1)
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from hgf.schema import Dialogue, Split, Utterance, group_dialogues
-from hgf.store import digest
+from hgf.data.schema import Dialogue, Split, Utterance, group_dialogues
+from hgf.data.store import digest
 
 HELD_OUT_SHARE = 0.1
 MAX_HELD_OUT_SHARE = 0.25

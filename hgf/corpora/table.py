@@ -11,7 +11,9 @@ from itertools import repeat
 from pathlib import Path
 
 from hgf.corpora.corpus import Corpus, Finding
+from hgf.corpora.reader import CorpusReader
 from hgf.corpora.splitting import hold_out
+from hgf.data.schema import Clip, Seconds, Split, Utterance, group_dialogues
 from hgf.errors import UserError
 from hgf.files.cells import (
     parse_box,
@@ -23,7 +25,6 @@ from hgf.files.cells import (
 )
 from hgf.files.sheets import Row, read_rows
 from hgf.files.text import clean_text
-from hgf.schema import Clip, Seconds, Split, Utterance, group_dialogues
 
 TRAIN: Split = "train"
 NAMES = [f"utterances.{suffix}" for suffix in ("csv", "tsv", "xlsx")]
@@ -38,6 +39,11 @@ OTHER_NAMES = {
     "text": ("transcript", "transcription", "sentence", "words"),
     "media": ("audio", "video", "file", "filename", "path", "wav"),
 }
+
+
+class Table(CorpusReader):
+    def read(self, root: Path) -> Corpus:
+        return read_table(root)
 
 
 def read_table(root: Path) -> Corpus:

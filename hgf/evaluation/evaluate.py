@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from hgf.data.schema import Utterance
 from hgf.evaluation.predictions import HEAD_PREFIX, WORKING_COLUMNS, predict_split
 from hgf.evaluation.reliability import reliability
 from hgf.evaluation.scores import confusion, score_classes, score_majority, score_seeds
 from hgf.graphs.graphset import GraphSet
 from hgf.models.stored import StoredModel
-from hgf.schema import Utterance
 
 
 @dataclass(frozen=True)

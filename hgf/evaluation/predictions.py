@@ -4,10 +4,9 @@ from collections.abc import Collection, Mapping
 
 import pandas as pd
 
-from hgf.device import pick_device
+from hgf.data.schema import Utterance
 from hgf.graphs.graphset import GraphSet
 from hgf.models.stored import StoredModel
-from hgf.schema import Utterance
 
 HEAD_PREFIX = "head_"
 WORKING_COLUMNS = ["group", "confidence", "raw_confidence"]
@@ -24,8 +23,7 @@ def predict_split(
     rows = [labelled[graphs.keys[index]] for index in kept]
     tables = []
     for seed, model in models.items():
-        model.network.to(pick_device())
-        prediction = model.predict(graphs.graphs, without)
+        prediction = model.predict(graphs.dialogues, without)
         probabilities = prediction.probabilities[kept]
         names = model.class_names()
         columns = {

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import torch
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
+from hgf.graphs.batching import collate
 from hgf.graphs.graphset import GraphSet
 from hgf.models.stored import StoredModel
 
@@ -18,8 +18,9 @@ def project(model: StoredModel, graphs: GraphSet, labels: Mapping[str, str]) -> 
     """`labels` is by key, and only those utterances are shown."""
     shown = [place for place, key in enumerate(graphs.keys) if key in labels]
     shown = sorted(np.random.default_rng(0).permutation(shown)[:MOST_POINTS])
-    before = torch.cat([model.network.joined_features(graph) for graph in graphs.graphs]).numpy()
-    stages = {"Before the model": before, "After it": model.predict(graphs.graphs).nodes}
+    batch = collate(graphs.dialogues).to(next(model.network.parameters()).device)
+    before = model.network.joined_features(batch).cpu().numpy()
+    stages = {"Before the model": before, "After it": model.predict(graphs.dialogues).nodes}
     return {
         "labels": [labels[graphs.keys[place]] for place in shown],
         "points": {name: _plane(vectors[shown]) for name, vectors in stages.items()},

@@ -10,15 +10,16 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
+from hgf.components.sources import code_digest
+from hgf.compute.cache import entry_path, read_entry, write_entry
+from hgf.compute.progress import note, progress
+from hgf.compute.versions import versions
+from hgf.data.schema import Clip
+from hgf.data.store import digest, file_digest
 from hgf.errors import UserError
 from hgf.features.workers import local_workers, workers
 from hgf.media.container import UnreadableMedia
 from hgf.media.grouping import Key, by_file, read_each
-from hgf.progress import note, progress
-from hgf.provenance import code_digest, versions
-from hgf.runtime import cache_folder
-from hgf.schema import Clip
-from hgf.store import digest, file_digest, read_arrays, write_arrays
 
 MACHINE_FAULTS = (errno.EACCES, errno.ESTALE, errno.EMFILE)
 
@@ -30,7 +31,7 @@ class ClipResult:
 
 
 @dataclass(frozen=True)
-class Extractor:
+class ClipWork:
     """Work on clips of one file, and all that a result depends on besides its clip."""
 
     name: str
@@ -42,73 +43,73 @@ class Extractor:
 
 
 def extract_clips(
-    extractor: Extractor, folder: Path, clips: Mapping[str, Clip], cached: bool
+    job: ClipWork, clips: Mapping[str, Clip], cached: bool
 ) -> tuple[dict[str, np.ndarray], dict[str, list[str]]]:
     """The values of the clips that have some, and the flags of those that have some, by key.
 
     Unless `cached`, nothing of the clips is written anywhere or leaves this machine.
     """
-    if cached:
-        results = _through_cache(extractor, folder, clips)
+    if cached and all(clip.digest for clip in clips.values()):
+        results = _through_cache(job, clips)
     else:
         groups = by_file(clips)
-        pool = local_workers(len(groups) if extractor.in_workers else 1)
-        results = dict(_run(extractor, folder, groups, pool))
+        pool = local_workers(len(groups) if job.in_workers else 1)
+        results = dict(_run(job, groups, pool))
     values = {key: found for key in clips if (found := results[key].values) is not None}
     return values, {key: results[key].flags for key in clips if results[key].flags}
 
 
-def _through_cache(
-    extractor: Extractor, folder: Path, clips: Mapping[str, Clip]
-) -> dict[str, ClipResult]:
-    version = partial(_version, extractor.module, extractor.libraries)
-    identity, cache = [extractor.settings, version()], cache_folder(extractor.name)
+def _through_cache(job: ClipWork, clips: Mapping[str, Clip]) -> dict[str, ClipResult]:
+    version = partial(_version, job.module, job.libraries)
+    identity = [job.settings, version()]
     entries = {
-        key: cache / f"{digest(identity, asdict(clip) | {'path': ''})}.safetensors"
+        key: entry_path(job.name, digest(identity, asdict(clip) | {"path": ""}))
         for key, clip in clips.items()
     }
-    missing = {entry: clips[key] for key, entry in entries.items() if not entry.exists()}
-    _require_unchanged(folder, {clip.path: clip.digest for clip in missing.values()})
+    results = {
+        entry: ClipResult(found[0].get("values"), found[1]["flags"])
+        for entry in set(entries.values())
+        if (found := read_entry(entry))
+    }
+    missing = {entry: clips[key] for key, entry in entries.items() if entry not in results}
+    _require_unchanged({clip.path: clip.digest for clip in missing.values()})
     if missing:
-        note(f"{extractor.name}: decoding {len(missing):,} of {len(clips):,} clips")
-        with workers(version) if extractor.in_workers else local_workers(1) as pool:
-            for entry, result in _run(extractor, folder, by_file(missing), pool):
+        note(f"{job.name}: decoding {len(missing):,} of {len(clips):,} clips")
+        with workers(version) if job.in_workers else local_workers(1) as pool:
+            for entry, result in _run(job, by_file(missing), pool):
                 arrays = {} if result.values is None else {"values": result.values}
-                write_arrays(entry, "clip", arrays, flags=result.flags)
-    stored = ((key, *read_arrays(entry, "clip")) for key, entry in entries.items())
-    return {key: ClipResult(arrays.get("values"), facts["flags"]) for key, arrays, facts in stored}
+                write_entry(entry, arrays, flags=result.flags)
+                results[entry] = result
+    return {key: results[entry] for key, entry in entries.items()}
 
 
 def _run(
-    extractor: Extractor, folder: Path, groups: list[dict[Key, Clip]], pool: Parallel
+    job: ClipWork, groups: list[dict[Key, Clip]], pool: Parallel
 ) -> Iterator[tuple[Key, ClipResult]]:
-    done = pool(delayed(_attempt)(extractor, folder.absolute(), group) for group in groups)
+    done = pool(delayed(_attempt)(job, group) for group in groups)
     results = (item for group in done for item in group.items())
-    yield from progress(results, extractor.name, sum(map(len, groups)))
+    yield from progress(results, job.name, sum(map(len, groups)))
 
 
 def _version(module: str, libraries: tuple[str, ...]) -> str:
     return digest(code_digest(module), versions(*libraries))
 
 
-def _require_unchanged(folder: Path, digests: Mapping[str, str]) -> None:
+def _require_unchanged(digests: Mapping[str, str]) -> None:
     """Or a new file's result would be kept under the old file's key."""
     for path, expected in digests.items():
-        if file_digest(folder / path) != expected:
-            raise UserError(
-                f"{folder / path} has changed since `prepare` read it. "
-                "Run `dvc repro --force --single-item prepare`, then `dvc repro`."
-            )
+        if file_digest(Path(path)) != expected:
+            raise UserError(f"{path} has changed since the corpus was read. Run again.")
 
 
-def _attempt(extractor: Extractor, folder: Path, group: dict[Key, Clip]) -> dict[Key, ClipResult]:
+def _attempt(job: ClipWork, group: dict[Key, Clip]) -> dict[Key, ClipResult]:
     clips = list(group.values())
-    path = folder / clips[0].path
+    path = Path(clips[0].path)
     # A fault of the worker or the disk must not be kept as a fault of the clip.
     if not path.is_file():
         raise UserError(f"A worker cannot see {path}. Each needs it at that path.")
     results = {}
-    for key, result in zip(group, read_each(partial(extractor.work, folder), clips), strict=True):
+    for key, result in zip(group, read_each(partial(job.work, Path()), clips), strict=True):
         if isinstance(result, UnreadableMedia):
             if getattr(result.__cause__, "errno", None) in MACHINE_FAULTS:
                 raise UserError(f"Reading {path} failed: {result}. Run again.") from result

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from joblib import Parallel, effective_n_jobs, parallel_config
 
+from hgf.compute.runtime import worker_count
 from hgf.errors import UserError
-from hgf.runtime import worker_count
 
 CONNECT_SECONDS = 20
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from hgf.schema import Box, Gender, Seconds, Split
+from hgf.data.schema import Box, Gender, Seconds, Split
 
 SPLIT_NAMES: dict[str, Split] = {
     **dict.fromkeys(("train", "training"), "train"),

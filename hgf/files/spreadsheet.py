@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hgf.store import write_text
+from hgf.data.store import write_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame

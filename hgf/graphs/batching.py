@@ -1,40 +1,28 @@
-"""Group dialogues into batches, on whichever device holds them."""
+"""Group dialogues into batches."""
 
-from collections.abc import Iterator, Sequence
-from copy import copy
+from collections.abc import Sequence
 from itertools import accumulate
 
 import torch
-from torch_geometric.data import Batch, Data
 
+from hgf.graphs.graph import Batch, Graph
 from hgf.graphs.graphset import axis_of
 
 LONG_DIALOGUE = 256
 
 
-def on_device(graphs: Sequence[Data], device: torch.device) -> list[Data]:
-    return [copy(graph).to(device) for graph in graphs]
-
-
-def batches(graphs: Sequence[Data], size: int) -> Iterator[Batch]:
+def group(graphs: Sequence[Graph], size: int) -> list[list[Graph]]:
     """Runs of up to `size` dialogues, in order. A long one goes alone, to pad no others."""
-    waiting: list[Data] = []
+    runs: list[list[Graph]] = []
     for graph in graphs:
-        if waiting and (
-            len(waiting) == size or max(graph.num_nodes, waiting[0].num_nodes) > LONG_DIALOGUE
-        ):
-            yield collate(waiting)
-            waiting = []
-        waiting.append(graph)
-    if waiting:
-        yield collate(waiting)
+        joins = runs and max(graph.num_nodes, runs[-1][0].num_nodes) <= LONG_DIALOGUE
+        if not joins or len(runs[-1]) == size:
+            runs.append([])
+        runs[-1].append(graph)
+    return runs
 
 
-def collate(graphs: Sequence[Data]) -> Batch:
-    """One graph of many dialogues. `batch` gives each node's dialogue.
-
-    `lengths` and `reach` stay on the host, so that no layer has to ask the device for a shape.
-    """
+def collate(graphs: Sequence[Graph]) -> Batch:
     parts = [graph.to_dict() for graph in graphs]
     lengths, reaches = ([part.pop(name) for part in parts] for name in ("num_nodes", "reach"))
     for part, start in zip(parts, accumulate(lengths[:-1], initial=0), strict=True):

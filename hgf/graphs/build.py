@@ -5,12 +5,21 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
-from torch_geometric.data import Data
 
+from hgf.data.schema import (
+    GENDERS,
+    SPLITS,
+    Dialogue,
+    Split,
+    Utterance,
+    group_dialogues,
+    training_labels,
+)
+from hgf.data.shares import share_shifts
 from hgf.errors import UserError
+from hgf.graphs.graph import Graph
 from hgf.graphs.graphset import UNKNOWN, GraphSet
 from hgf.graphs.relations import build_edges, number_speakers, reach_of
-from hgf.schema import GENDERS, SPLITS, Dialogue, Split, Utterance, group_dialogues, training_labels
 from hgf.vectors import Vectors
 
 MAX_EDGES_PER_DIALOGUE = 4_000_000
@@ -28,17 +37,20 @@ def build_graphs(
                 f"No training utterance gave a {modality} feature ({', '.join(reasons)}). "
                 f"Check the media, or take {modality} out of corpus.modalities."
             )
-    sets = {}
+    sets, shifts = {}, share_shifts(utterances, labels)
     for split in SPLITS:
         dialogues = group_dialogues(u for u in utterances if u.split == split)
         graphs = [build_graph(dialogue, features, labels, window) for dialogue in dialogues]
+        for graph, dialogue in zip(graphs, dialogues, strict=True):
+            if shifts and split == "train":
+                graph.shift = torch.from_numpy(np.stack([shifts[u.corpus] for u in dialogue]))
         sets[split] = GraphSet(graphs, [u.key for d in dialogues for u in d], labels, dims)
     return sets
 
 
 def build_graph(
     dialogue: Dialogue, features: Mapping[str, Vectors], labels: Sequence[str], window: int | None
-) -> Data:
+) -> Graph:
     length = len(dialogue)
     if length * min(length, length if window is None else 2 * window + 1) > MAX_EDGES_PER_DIALOGUE:
         raise UserError(
@@ -48,7 +60,7 @@ def build_graph(
     speakers = number_speakers([u.speaker for u in dialogue])
     edge_index, edge_type = build_edges(speakers, window)
     numbers = {None: UNKNOWN} | {label: number for number, label in enumerate(labels)}
-    graph = Data(
+    graph = Graph(
         num_nodes=length,
         reach=reach_of(edge_index),
         edge_index=edge_index,

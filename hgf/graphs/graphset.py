@@ -1,45 +1,63 @@
-"""A split's graphs, in memory and on disk.
+"""A split's graphs, in memory and on disk."""
 
-A graph has one node for each utterance, in order, with:
-
-- `x_<modality>` `(nodes, width)`, zero where `has_<modality>` `(nodes,)` is false
-- `speaker` `(nodes,)`, numbered by first appearance
-- `y` and `gender` `(nodes,)`, `UNKNOWN` where there is none
-- `edge_index` `(2, edges)` and `edge_type` `(edges,)`
-- `reach`, the furthest that an edge spans
-"""
-
+import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
-from torch_geometric.data import Data
 
-from hgf.checkpoint import read_weights, write_weights
+from hgf.data.weights import read_weights, write_weights
+from hgf.graphs.graph import Graph
 from hgf.graphs.relations import reach_of
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
 
 UNKNOWN = -1
 
 
 @dataclass(frozen=True)
 class GraphSet:
-    graphs: list[Data]
+    dialogues: list[Graph]
     keys: list[str]  # Of every node, graph after graph
     labels: list[str]  # A label that training lacks is numbered len(labels).
     dims: dict[str, int]
 
+    @cached_property
+    def graphs(self) -> "list[Data]":
+        """The dialogues, as PyTorch Geometric's `Data`."""
+        from torch_geometric.data import Data
+
+        return [Data(**graph.to_dict()) for graph in self.dialogues]
+
+    def to(self, device: torch.device) -> "GraphSet":
+        return replace(self, dialogues=[graph.to(device) for graph in self.dialogues])
+
+    def digest(self) -> str:
+        content = hashlib.sha256(repr((self.labels, self.dims)).encode())
+        for tensor in self._packed().values():
+            content.update(tensor.cpu().numpy().data)
+        return content.hexdigest()
+
     def classes(self) -> np.ndarray:
         """Every node's `y`, in the order of `keys`."""
-        return torch.cat([graph.y for graph in self.graphs]).cpu().numpy()
+        return torch.cat([graph.y for graph in self.dialogues]).cpu().numpy()
 
     def write(self, path: Path) -> None:
-        names = sorted(name for name, value in self.graphs[0] if isinstance(value, torch.Tensor))
-        tensors = {name: torch.cat([g[name] for g in self.graphs], axis_of(name)) for name in names}
-        tensors["nodes"] = torch.tensor([graph.num_nodes for graph in self.graphs])
-        tensors["edges"] = torch.tensor([graph.num_edges for graph in self.graphs])
-        write_weights(path, "graphs", tensors, keys=self.keys, labels=self.labels, dims=self.dims)
+        facts = {"keys": self.keys, "labels": self.labels, "dims": self.dims}
+        write_weights(path, "graphs", self._packed(), **facts)
+
+    def _packed(self) -> dict[str, torch.Tensor]:
+        graphs = self.dialogues
+        names = sorted(name for name, x in graphs[0].to_dict().items() if torch.is_tensor(x))
+        return {name: torch.cat([g[name] for g in graphs], axis_of(name)) for name in names} | {
+            "nodes": torch.tensor([graph.num_nodes for graph in graphs]),
+            "edges": torch.tensor([len(graph.edge_type) for graph in graphs]),
+        }
 
     @classmethod
     def read(cls, path: Path) -> "GraphSet":
@@ -50,7 +68,7 @@ class GraphSet:
             for name, tensor in tensors.items()
         }
         graphs = [
-            Data(num_nodes=count, **{name: part[index] for name, part in parts.items()})
+            Graph(num_nodes=count, **{name: part[index] for name, part in parts.items()})
             for index, count in enumerate(nodes)
         ]
         for graph in graphs:
@@ -58,7 +76,7 @@ class GraphSet:
         return cls(graphs, **facts)
 
 
-def present_features(graphs: Sequence[Data], modality: str) -> torch.Tensor:
+def present_features(graphs: Sequence[Graph], modality: str) -> torch.Tensor:
     """A row for each node that has the modality."""
     return torch.cat([g[f"x_{modality}"][g[f"has_{modality}"]] for g in graphs])
 

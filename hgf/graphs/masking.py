@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hgf.schema import SPLITS, Utterance
+from hgf.data.schema import SPLITS, Utterance
 from hgf.vectors import Vectors
 
 

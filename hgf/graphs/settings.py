@@ -2,7 +2,7 @@
 
 from pydantic import NonNegativeInt
 
-from hgf.params import Settings
+from hgf.components.settings import Settings
 
 
 class GraphSettings(Settings):

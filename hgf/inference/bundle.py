@@ -1,41 +1,62 @@
 """A bundle: one folder with all that prediction needs, and a hash of each file in it."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hgf.components.sources import is_plugin
+from hgf.data.store import digest, file_digest, read_json, require_known_version, write_json
 from hgf.errors import UserError
-from hgf.store import (
-    FORMAT_VERSION,
-    digest,
-    file_digest,
-    read_json,
-    require_known_version,
-    write_json,
-)
+from hgf.features.choice import EXTRACTORS, Chosen, name_of
+from hgf.features.saved import Saved
+from hgf.inference.typical import Typical, read_typical
+from hgf.models.stored import StoredModel
 
-INDEX, CARD = "bundle.json", "README.md"
+VERSION = 2
+INDEX, CARD, CODE = "bundle.json", "README.md", "code"
 MODEL, TYPICAL = "model.safetensors", "typical-features.safetensors"
-TEXT_ENCODER, AUDIO_ENCODER = "text-encoder", "audio-encoder"
-FACE_NETWORK, FACE_DETECTOR = "face-network.safetensors", "face-detector.onnx"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    facts: dict[str, Any]
+    model: StoredModel
+    typical: dict[str, Typical]
+    extractors: Mapping[str, Chosen | Saved]
+    code: Path | None = Path()  # Where the paths of the user's own components start
+    folder: Path | None = None  # Where it was read from
 
 
 def seal(folder: Path, facts: dict[str, Any]) -> None:
-    """Write the index. The model card is left out of it, so that its owner may add to it."""
+    """Write the index. The model card is left out of it, so that a copy's owner may add to it."""
     paths = sorted(path for path in folder.rglob("*") if path.is_file() and path != folder / CARD)
     files = {path.relative_to(folder).as_posix(): file_digest(path) for path in paths}
-    content = {"kind": "bundle", "version": FORMAT_VERSION, **facts, "files": files}
+    content = {"kind": "bundle", "version": VERSION} | facts | {"files": files}
     write_json(folder / INDEX, content | {"sha256": digest(content)})
 
 
-def read_bundle(folder: Path) -> dict[str, Any]:
-    """The bundle's facts, once every file is found whole."""
+def open_bundle(folder: Path, trust_code: bool = False) -> Bundle:
+    facts, folder = read_index(folder), folder.absolute()
+    code = folder / CODE if trust_code else None
+    extractors = {}
+    for modality, known in facts["extractors"].items():
+        if is_plugin(known["extractor"]):  # Refused now, not when a recording first needs it
+            EXTRACTORS[modality].source(known["extractor"], code)
+        extractors[modality] = Saved(modality, known, folder / known["bundled_in"], code)
+    model = StoredModel.read(folder / MODEL, code)
+    return Bundle(facts, model, read_typical(folder / TYPICAL), extractors, code, folder)
+
+
+def read_index(folder: Path) -> dict[str, Any]:
+    """The bundle's facts in today's format, once every file is found whole."""
     if not (folder / INDEX).is_file():
         raise UserError(
             f"{folder} is not a bundle: it has no {INDEX}. `dvc repro` writes one to bundle/."
         )
     try:
         content = read_json(folder / INDEX)
-        require_known_version(folder / INDEX, content["version"])
+        require_known_version(folder / INDEX, content["version"], VERSION)
         is_whole = content.pop("sha256") == digest(content)
     except (ValueError, TypeError, KeyError):
         is_whole = False
@@ -44,7 +65,15 @@ def read_bundle(folder: Path) -> dict[str, Any]:
     for name, expected in content["files"].items():
         if not (folder / name).is_file() or file_digest(folder / name) != expected:
             raise _damaged(folder, name)
-    return dict(content)
+    return _from_format_1(content) if content["version"] == 1 else dict(content)
+
+
+def _from_format_1(facts: dict[str, Any]) -> dict[str, Any]:
+    """It had only the built-in extractors, and said neither their names nor their folders."""
+    for modality, known in facts["extractors"].items():
+        name, folder = name_of(modality, facts["extractors"]), f"{modality}-encoder"
+        known |= {"extractor": name, "bundled_in": "." if modality == "visual" else folder}
+    return facts
 
 
 def _damaged(folder: Path, name: str) -> UserError:

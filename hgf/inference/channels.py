@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from hgf.data.schema import Clip
 from hgf.media.sound import read_sounds
-from hgf.schema import Clip
 from hgf.transcripts.turn import Turn
 
 CLEARLY_LOUDER = 1.5  # In power. Nearer than this, the channels are one mix.

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hgf.corpora.limits import require_within_limits
+from hgf.data.schema import Clip, Utterance
 from hgf.errors import UserError
 from hgf.inference.channels import loudest_channels, on_channel
 from hgf.inference.table_turns import Place, read_table_turns
 from hgf.media.probe import Probe, probe
-from hgf.schema import Clip, Utterance
 from hgf.transcripts.readers import read_turns
 from hgf.transcripts.rttm import assign_speakers, read_rttm
 from hgf.transcripts.turn import Turn

@@ -1,5 +1,6 @@
-"""Make a bundle from a workspace's outputs. No test data and no training text goes in."""
+"""Make a bundle. No test data and no training text goes in."""
 
+import re
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,104 +8,86 @@ from typing import Any
 
 from jinja2 import StrictUndefined, Template
 
+from hgf.components.sources import Source, is_plugin
+from hgf.compute.versions import versions
+from hgf.data.store import atomic, write_text
 from hgf.errors import UserError
 from hgf.evaluation.scores import score
-from hgf.features.visual.detector import locate_model
+from hgf.features.choice import Chosen
+from hgf.features.saved import Saved
 from hgf.graphs.graphset import UNKNOWN, GraphSet
-from hgf.inference.bundle import (
-    AUDIO_ENCODER,
-    CARD,
-    FACE_DETECTOR,
-    FACE_NETWORK,
-    MODEL,
-    TEXT_ENCODER,
-    TYPICAL,
-    seal,
-)
-from hgf.inference.typical import write_typical
+from hgf.inference.bundle import CARD, CODE, INDEX, MODEL, TYPICAL, Bundle, seal
+from hgf.inference.typical import fit_typical, write_typical
 from hgf.models.stored import StoredModel
-from hgf.progress import note
-from hgf.provenance import versions
-from hgf.store import atomic, read_json, write_text
+from hgf.training.state import rank
 
 CARD_TEMPLATE = Path(__file__).with_name("model_card.md.jinja")
-STAGES = ("audio", "faces", "visual", "finetune", "graphs")
 
 
-def pack_bundle(outputs: Path, seeds: Sequence[int], out: Path) -> None:
-    stages = {name: read_json(outputs / name / "summary.json") for name in STAGES}
-    runs = [read_json(outputs / f"train/seed-{seed}/summary.json") for seed in seeds]
-    best = max(runs, key=lambda run: run["history"][run["epoch"] - 1]["dev_weighted_f1"])
-    train, dev = (GraphSet.read(outputs / f"graphs/{s}.safetensors") for s in ("train", "dev"))
-    model_file = outputs / f"train/seed-{best['seed']}/model.safetensors"
-    model = StoredModel.read(model_file)
-    extractors = _extractors(stages)
+def best_seed(runs: Sequence[Mapping[str, Any]]) -> Mapping[str, Any]:
+    return max(runs, key=lambda run: rank(run["best"]))
+
+
+def assemble(
+    model: StoredModel,
+    run: Mapping[str, Any],
+    extractors: Mapping[str, Chosen | Saved],
+    train: GraphSet,
+    dev: GraphSet,
+    window: int | None,
+    source: Mapping[str, Any],
+) -> Bundle:
     facts = {
         "labels": model.labels,
         "dims": model.dims,
-        "extractors": extractors,
-        "window": stages["graphs"]["settings"]["window"],
-        "model": best["model"],
-        "train": best["settings"] | {key: best[key] for key in ("seed", "epoch", "temperature")},
+        "extractors": {modality: found.facts() for modality, found in extractors.items()},
+        "window": window,
+        "model": run["model"],
+        "train": run["settings"] | {key: run[key] for key in ("seed", "epoch", "temperature")},
         "dev": _dev_scores(model, dev),
-        "data": read_json(outputs / "prepare/source.json")
-        | {"dialogues": len(train.graphs), "utterances": len(train.keys)},
+        "data": {**source, "dialogues": len(train.dialogues), "utterances": len(train.keys)},
         "versions": versions("hgf", "torch", "transformers", "opensmile", "av"),
     }
-    sources = {MODEL: model_file}
-    for name, stage in ((TEXT_ENCODER, "finetune"), (AUDIO_ENCODER, "audio")):
-        sources |= {f"{name}/{file.name}": file for file in (outputs / stage).glob("encoder/*")}
-    if "visual" in extractors:
-        sources[FACE_NETWORK] = outputs / "visual/network.safetensors"
-        sources |= _detector(required="detector" in stages["faces"])
+    return Bundle(facts, model, fit_typical(train, dev), extractors)
 
+
+def write_bundle(bundle: Bundle, out: Path, notes: str = "") -> None:
+    """`notes` are its owner's words for the model card."""
+    if out.exists() and not (out / INDEX).is_file() and (out.is_file() or any(out.iterdir())):
+        raise UserError(f"{out} exists, and is not a bundle. Name a new or empty folder.")
     with atomic(out) as folder:
-        for name, source in sources.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, folder / name)
-        write_typical(folder / TYPICAL, train, dev)
-        template = Template(
-            CARD_TEMPLATE.read_text("utf-8"), undefined=StrictUndefined, trim_blocks=True
-        )
-        write_text(folder / CARD, template.render(facts, has_detector=FACE_DETECTOR in sources))
-        seal(folder, facts)
+        if bundle.folder:
+            shutil.copytree(bundle.folder, folder, copy_function=shutil.copyfile)
+        else:
+            _write_parts(bundle, folder, notes)
         shutil.rmtree(out, ignore_errors=True)
 
 
-def _extractors(stages: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
-    """Settings for each modality. A stage that only passed a pickle's features on has none."""
-    found: dict[str, Any] = {}
-    if audio := stages["audio"]:
-        name = _without_folders(audio["settings"]["extractor"])
-        found["audio"] = {"extractor": name, "revision": audio.get("revision")}
-    if text := stages["finetune"]:
-        found["text"] = {key: text["settings"][key] for key in ("max_tokens", "context")}
-        name = _without_folders(text["settings"]["model"])
-        found["text"] |= {"model": name, "revision": text["revision"]}
-    if stages["visual"]:
-        found["visual"] = {"fps": stages["faces"]["settings"]["fps"]}
-    return found
-
-
-def _without_folders(model: str) -> str:
-    return Path(model).name if Path(model).is_absolute() else model
-
-
-def _detector(required: bool) -> dict[str, Path]:
-    """A corpus whose table locates its faces must run where the detector cannot be had."""
-    try:
-        return {FACE_DETECTOR: locate_model()}
-    except UserError:
-        if required:
-            raise
-    note("The face detector cannot be had, so the bundle will fetch it when it first needs it.")
-    return {}
+def _write_parts(bundle: Bundle, folder: Path, notes: str) -> None:
+    facts = bundle.facts
+    bundle.model.write(folder / MODEL)
+    write_typical(folder / TYPICAL, bundle.typical)
+    for modality, extractor in bundle.extractors.items():
+        extractor.save(folder / facts["extractors"][modality]["bundled_in"])
+    names = [bundle.model.name, *(known["extractor"] for known in facts["extractors"].values())]
+    code = {
+        file.relative_to(Path.cwd()).as_posix()
+        for name in filter(is_plugin, names)
+        for file in Source.of_file("A component", name, Path()).own_files().values()
+    }
+    for name in code:
+        with atomic(folder / CODE / name) as copy:
+            shutil.copyfile(name, copy)
+    card = Template(CARD_TEMPLATE.read_text("utf-8"), undefined=StrictUndefined, trim_blocks=True)
+    notes = re.sub(r"<!--.*?-->", "", notes, flags=re.DOTALL).strip()
+    files = {path.name for path in folder.rglob("*")}
+    write_text(folder / CARD, card.render(facts, own_code=sorted(code), files=files, notes=notes))
+    seal(folder, facts)
 
 
 def _dev_scores(model: StoredModel, dev: GraphSet) -> dict[str, float]:
     labels = dev.classes()
     known = labels != UNKNOWN
-    predicted = model.predict(dev.graphs).probabilities.argmax(axis=1)
-    return score(labels[known].tolist(), predicted[known].tolist()) | {
-        "utterances": int(known.sum())
-    }
+    predicted = model.predict(dev.dialogues).probabilities.argmax(axis=1)
+    scores = score(labels[known].tolist(), predicted[known].tolist())
+    return scores | {"utterances": int(known.sum())}

@@ -1,43 +1,26 @@
 """A bundle at work: the extractors that training used, then its model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from hgf.compute.progress import note
 from hgf.corpora.corpus import Corpus
 from hgf.corpora.screening import modalities_of, screen
-from hgf.device import pick_device
+from hgf.data.schema import Clip, Utterance, group_dialogues
 from hgf.errors import UserError
-from hgf.features.audio.extract import IS10, AudioExtractor
-from hgf.features.visual.extract import extract_visual
-from hgf.features.visual.faces import FacesSettings, extract_faces
 from hgf.graphs.build import build_graph
 from hgf.graphs.graphset import UNKNOWN
 from hgf.graphs.masking import flags_of
-from hgf.inference.bundle import (
-    AUDIO_ENCODER,
-    FACE_DETECTOR,
-    FACE_NETWORK,
-    MODEL,
-    TEXT_ENCODER,
-    TYPICAL,
-    read_bundle,
-)
-from hgf.inference.conversation import Conversation, read_conversation
+from hgf.inference.bundle import Bundle, open_bundle
+from hgf.inference.conversation import read_conversation
 from hgf.inference.defaults import WHISPER
-from hgf.inference.typical import read_typical
-from hgf.models.stored import StoredModel
-from hgf.progress import note
-from hgf.schema import Clip, Utterance, group_dialogues
+from hgf.transcripts.turn import Turn
 from hgf.vectors import Vectors
-
-if TYPE_CHECKING:
-    from hgf.features.text.frozen import FrozenStates
 
 PathLike = str | Path
 
@@ -48,15 +31,29 @@ class Answer:
     clips: list[Clip | None]  # What to play for each row
 
 
-class Predictor:
-    """Nothing of a recording is cached, or sent anywhere."""
+def load(folder: PathLike, trust_code: bool = False) -> "Predictor":
+    """Open a bundle. One that carries its maker's own code opens only with `trust_code`."""
+    return Predictor(open_bundle(Path(folder).expanduser(), trust_code))
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.facts = folder.absolute(), read_bundle(folder)
+
+class Predictor:
+    """Each network is loaded once. Nothing of a recording is cached, or sent anywhere."""
+
+    def __init__(self, bundle: Bundle, history: pd.DataFrame | None = None) -> None:
+        self.bundle, self.facts = bundle, bundle.facts
+        self.history = history  # A row for each epoch, where it has just been trained
         self.labels: list[str] = self.facts["labels"]
         self.modalities: list[str] = list(self.facts["dims"])
-        self._model = StoredModel.read(folder / MODEL)
-        self._typical = read_typical(folder / TYPICAL)
+
+    def __repr__(self) -> str:
+        reads, gives = ", ".join(self.modalities), ", ".join(self.labels)
+        return f"<{self.bundle.model.name}, from {reads} to {gives}>"
+
+    def save(self, folder: PathLike, notes: str = "") -> None:
+        """Write a bundle. `notes` go into its model card."""
+        from hgf.inference.packing import write_bundle
+
+        write_bundle(self.bundle, Path(folder).expanduser(), notes)
 
     def predict(
         self,
@@ -78,17 +75,29 @@ class Predictor:
         speakers: PathLike | None,
         whisper: str,
     ) -> Answer:
-        if not self.facts["extractors"]:
-            raise UserError(
-                f"{self.folder} was trained on a feature pickle, so it cannot read raw media or "
-                "text. Train on the corpus itself."
-            )
+        self.require_extractors()
         media, transcript = (Path(p).expanduser() if p else None for p in (media, transcript))
         conversation = read_conversation(media, transcript, str(speakers or ""), whisper)
-        corpus = Corpus(Path(), conversation.utterances)
+        utterances, features = self.describe(conversation.utterances)
+        rows = self.rows(conversation.turns, utterances, features)
+        return Answer(rows, [u.audio or u.video for u in conversation.utterances])
+
+    def require_extractors(self) -> None:
+        if not self.bundle.extractors:
+            raise UserError(
+                "This model was trained on a feature pickle, so it cannot read raw media or "
+                "text. Train on the corpus itself."
+            )
+
+    def describe(self, given: list[Utterance]) -> tuple[list[Utterance], dict[str, Vectors]]:
+        """The utterances with their faults flagged, and their features. Paths are absolute."""
+        corpus = Corpus(Path(), given)
         offered = [m for m in modalities_of(corpus) if m in self.modalities]
         utterances = screen(corpus, offered).utterances
-        features = {m: self._extract(m, utterances) for m in self.modalities}
+        features = {
+            modality: replace(self.bundle.extractors[modality].extract(utterances), width=width)
+            for modality, width in self.facts["dims"].items()
+        }
         if not any(vectors.by_key for vectors in features.values()):
             flags = sorted({flag for found in self._flags(utterances, features) for flag in found})
             raise UserError(
@@ -97,68 +106,23 @@ class Predictor:
             )
         if lacking := [m for m in self.modalities if not features[m].by_key]:
             note(f"Predicting without {' or '.join(lacking)}, which the input does not give.")
-        rows = self._rows(conversation, utterances, features)
-        return Answer(rows, [u.audio or u.video for u in conversation.utterances])
+        return utterances, features
 
-    def _extract(self, modality: str, utterances: Sequence[Utterance]) -> Vectors:
-        settings, empty = self.facts["extractors"][modality], Vectors(self.facts["dims"][modality])
-        if modality == "audio" and any(u.audio for u in utterances):
-            return self._audio.extract(Path(), utterances, cached=False)
-        if modality == "text" and any(u.text for u in utterances):
-            from hgf.features.text.extract import extract_text
-
-            return extract_text(self._text, utterances, settings["context"])
-        if modality == "visual" and any(u.video for u in utterances):
-            detector = self.folder / FACE_DETECTOR if FACE_DETECTOR in self.facts["files"] else None
-            crops = extract_faces(Path(), utterances, FacesSettings(**settings), False, detector)
-            found = extract_visual(crops, self.folder / FACE_NETWORK)
-            return Vectors(empty.width, found.by_key, found.flags)
-        return empty
-
-    @cached_property
-    def _audio(self) -> AudioExtractor:
-        pretrained = f"{AUDIO_ENCODER}/config.json" in self.facts["files"]
-        return AudioExtractor(str(self.folder / AUDIO_ENCODER) if pretrained else IS10)
-
-    @cached_property
-    def _text(self) -> "FrozenStates":
-        from hgf.features.text.encoder import TextEncoder
-        from hgf.features.text.frozen import FrozenStates
-
-        # With no layer frozen, no state is kept on disk.
-        max_tokens = self.facts["extractors"]["text"]["max_tokens"]
-        return FrozenStates(
-            TextEncoder(str(self.folder / TEXT_ENCODER), 0, max_tokens, pick_device())
-        )
-
-    def _flags(
-        self, utterances: Sequence[Utterance], features: Mapping[str, Vectors]
-    ) -> list[list[str]]:
-        unusual = {m: self._typical[m].unusual_keys(found.by_key) for m, found in features.items()}
-        return [
-            sorted(
-                flags_of(u, features)
-                | {f"unusual_{modality}" for modality, keys in unusual.items() if u.key in keys}
-            )
-            for u in utterances
-        ]
-
-    def _rows(
+    def rows(
         self,
-        conversation: Conversation,
+        turns: Sequence[Turn],
         utterances: Sequence[Utterance],
         features: Mapping[str, Vectors],
     ) -> pd.DataFrame:
         dialogues = group_dialogues(utterances)
         graphs = [build_graph(d, features, self.labels, self.facts["window"]) for d in dialogues]
-        self._model.network.to(pick_device())
-        prediction = self._model.predict(graphs)
+        prediction = self.bundle.model.predict(graphs)
         # Back from dialogue after dialogue to the input's order
-        order = np.argsort([int(u.id) for dialogue in dialogues for u in dialogue])
+        places = {u.key: n for n, u in enumerate(u for dialogue in dialogues for u in dialogue)}
+        order = [places[utterance.key] for utterance in utterances]
         probabilities = prediction.probabilities[order]
-        names = self._model.class_names()
+        names = self.bundle.model.class_names()
         no_head = np.full(len(order), UNKNOWN)
-        turns = conversation.turns
         columns: dict[str, Any] = {
             "start": np.array([turn.start for turn in turns], float),
             "end": np.array([turn.end for turn in turns], float),
@@ -174,3 +138,16 @@ class Predictor:
         if len(dialogues) > 1:
             columns["dialogue"] = [utterance.dialogue for utterance in utterances]
         return pd.DataFrame(columns)
+
+    def _flags(
+        self, utterances: Sequence[Utterance], features: Mapping[str, Vectors]
+    ) -> list[list[str]]:
+        typical = self.bundle.typical
+        unusual = {m: typical[m].unusual_keys(found.by_key) for m, found in features.items()}
+        return [
+            sorted(
+                flags_of(u, features)
+                | {f"unusual_{modality}" for modality, keys in unusual.items() if u.key in keys}
+            )
+            for u in utterances
+        ]

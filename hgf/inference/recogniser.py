@@ -7,14 +7,14 @@ import numpy as np
 import torch
 import transformers
 
-from hgf.device import pick_device
+from hgf.compute.device import pick_device
+from hgf.compute.hub import fetching
+from hgf.compute.progress import note
+from hgf.data.schema import Clip, Seconds
 from hgf.files.text import clean_text
-from hgf.hub import fetching, quieten_transformers
 from hgf.media.container import MAX_CLIP
 from hgf.media.sound import RATE, read_sounds, sound_fault
 from hgf.nn.onednn_linear import use_onednn
-from hgf.progress import note
-from hgf.schema import Clip, Seconds
 from hgf.transcripts.turn import Turn
 
 BLOCK: Seconds = 5 * MAX_CLIP  # Memory stays that of one block, however long the recording.
@@ -25,7 +25,6 @@ NO_SPEECH = {"no_speech_threshold": 0.6, "logprob_threshold": -1.0, "temperature
 
 class Recogniser:
     def __init__(self, name: str) -> None:
-        quieten_transformers()
         with fetching(
             f"the speech recogniser '{name}'", "Name a Whisper model, or give a transcript."
         ):

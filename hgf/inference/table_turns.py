@@ -6,13 +6,13 @@ from pathlib import Path
 from statistics import median
 
 from hgf.corpora.table import check_rows, clips_of, stated_splits, times_of
+from hgf.data.schema import Box, Clip
 from hgf.errors import UserError
 from hgf.files.cells import parse_box, parse_channel
 from hgf.files.sheets import Row, read_rows
 from hgf.files.text import clean_text
 from hgf.inference.channels import on_channel
 from hgf.media.container import MAX_CLIP
-from hgf.schema import Box, Clip
 from hgf.transcripts.turn import Turn
 
 WHISPER_COLUMNS = ["start", "end", "text"]

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hgf.checkpoint import read_weights, write_weights
+from hgf.data.weights import read_weights, write_weights
 from hgf.graphs.graphset import GraphSet, present_features
 from hgf.nn.standardiser import Standardiser
 
@@ -57,11 +57,14 @@ class Typical:
         return found
 
 
-def write_typical(path: Path, train: GraphSet, dev: GraphSet) -> None:
-    fits = {
-        m: Typical.fit(present_features(train.graphs, m), present_features(dev.graphs, m))
+def fit_typical(train: GraphSet, dev: GraphSet) -> dict[str, Typical]:
+    return {
+        m: Typical.fit(present_features(train.dialogues, m), present_features(dev.dialogues, m))
         for m in train.dims
     }
+
+
+def write_typical(path: Path, fits: Mapping[str, Typical]) -> None:
     tensors = {f"{m}/{name}": value for m, fit in fits.items() for name, value in vars(fit).items()}
     write_weights(path, "typical features", tensors)
 

@@ -9,7 +9,7 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 from av.video.stream import VideoStream
 
-from hgf.schema import Clip, Seconds
+from hgf.data.schema import Clip, Seconds
 
 MAX_CLIP: Seconds = 60.0
 MAX_FRAME_PIXELS = 8192 * 4320

@@ -12,6 +12,7 @@ import numpy as np
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
+from hgf.data.schema import Clip, Seconds
 from hgf.media.container import (
     UnreadableMedia,
     clock_origin,
@@ -22,7 +23,6 @@ from hgf.media.container import (
     span,
 )
 from hgf.media.skipping import decode_around
-from hgf.schema import Clip, Seconds
 
 LONGEST_GAP: Seconds = 30.0  # Across a shorter one, a seek might land behind the frame at hand.
 

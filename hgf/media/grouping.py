@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TypeVar
 
+from hgf.data.schema import Clip
 from hgf.media.container import UnreadableMedia
-from hgf.schema import Clip
 
 CLIPS_PER_PASS = 256  # More than a dialogue has; few enough that workers share a long recording
 Key = TypeVar("Key", bound=Hashable)

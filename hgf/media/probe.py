@@ -6,8 +6,8 @@ from pathlib import Path
 
 import av
 
+from hgf.data.schema import Seconds
 from hgf.media.container import UnreadableMedia, open_media, picture_stream
-from hgf.schema import Seconds
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
+from hgf.data.schema import Seconds
 from hgf.media.container import clock_origin
-from hgf.schema import Seconds
 
 PROGRESSIVE = 1  # FFmpeg's field order. Of two fields, one might be skipped and the other kept.
 MOST_REORDERED = 16  # H.264's limit on frames that are decoded ahead of their turn

@@ -9,8 +9,8 @@ import av
 import numpy as np
 from av.container import InputContainer
 
+from hgf.data.schema import Clip, Seconds
 from hgf.media.container import UnreadableMedia, clock_origin, open_media, seek_before, span
-from hgf.schema import Clip, Seconds
 
 RATE = 16_000
 PEAK = 32767 / 32768  # Anything higher wraps round when it is cast to 16 bits.

@@ -1,11 +1,12 @@
 """What a model says about a batch: each head's logits, and their vote."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.data import Batch
+
+from hgf.graphs.graph import Batch
 
 FUSED = "fused"
 HEAD_WEIGHTS = {FUSED: 1.0, "audio": 0.1, "text": 0.7, "visual": 0.2}
@@ -43,6 +44,11 @@ class Output:
     gender: dict[str, Head]
     nodes: Tensor  # (nodes, width): what the last heads read
     sums_logits: bool = False
+    extras: dict[str, Tensor] = field(default_factory=dict)  # For the model's own loss terms
+
+    def shifted(self, shift: Tensor) -> "Output":
+        heads = {name: replace(h, logits=h.logits + shift) for name, h in self.emotion.items()}
+        return replace(self, emotion=heads)
 
     def vote(self) -> Tensor:
         """`(nodes, classes)`: the weighted mean of the present heads' probabilities."""

@@ -4,15 +4,17 @@ docs/method.md says how this reads the paper where it leaves gaps.
 """
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 import torch
+from pydantic import Field, ValidationInfo, field_validator
 from torch import Tensor, nn
-from torch_geometric.data import Batch
 
+from hgf.data.schema import GENDERS
+from hgf.graphs.graph import Batch
 from hgf.graphs.relations import RELATIONS
 from hgf.models.heads import FUSED, Output, classifier, read_heads
 from hgf.models.network import Network, neighbourhood_of
-from hgf.models.settings import ModelSettings
 from hgf.nn.context_rnn import ContextRNN
 from hgf.nn.cross_modal_attention import CrossModalAttention
 from hgf.nn.graph_conv import GraphConv
@@ -20,7 +22,6 @@ from hgf.nn.graph_transformer import GraphTransformer
 from hgf.nn.neighbourhood import Neighbourhood
 from hgf.nn.rgcn_conv import RGCNConv
 from hgf.nn.temporal_attention import TemporalAttention
-from hgf.schema import GENDERS
 
 GRAPH_HEADS, CROSS_MODAL_HEADS = 4, 10
 
@@ -56,7 +57,20 @@ class Fusion(nn.Module):
 class HGFMiLaG(Network):
     """As in the paper's ablations, a graph that is left out takes its heads with it."""
 
-    def __init__(self, settings: ModelSettings, dims: Mapping[str, int], classes: int) -> None:
+    class Settings(Network.Settings):
+        width: int = Field(160, gt=0, multiple_of=20)  # It splits into 4 heads, and into 10.
+        unimodal_graphs: bool = True
+        multimodal_graph: bool = True
+        gender: Literal["early", "middle", "late", "mid-late", "none"] = "mid-late"
+
+        @field_validator("multimodal_graph")
+        @classmethod
+        def _some_graph(cls, wanted: bool, others: ValidationInfo) -> bool:
+            if not (wanted or others.data.get("unimodal_graphs", True)):
+                raise ValueError("Keep it or model.unimodal_graphs, or the model has no head")
+            return wanted
+
+    def __init__(self, settings: Settings, dims: Mapping[str, int], classes: int) -> None:
         super().__init__(settings, dims, classes)
         width = settings.width
         middle = self.modalities if settings.unimodal_graphs else []

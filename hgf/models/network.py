@@ -1,29 +1,42 @@
 """What every model is: standardised features in, a vote of heads out."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import torch
+from pydantic import Field, PositiveInt
 from torch import Tensor, nn
-from torch_geometric.data import Batch, Data
 
+from hgf.components.kind import Component
+from hgf.components.settings import Settings as BaseSettings
+from hgf.graphs.graph import Batch, Graph
 from hgf.graphs.graphset import present_features
 from hgf.graphs.relations import RELATIONS
 from hgf.models.heads import FUSED, Head, Output
-from hgf.models.settings import ModelSettings
+from hgf.models.loss import joint_loss
 from hgf.nn.neighbourhood import Neighbourhood
 from hgf.nn.standardiser import Standardiser
 
 
-class Network(nn.Module):
+class Network(nn.Module, Component):
     """A subclass takes these arguments, and its `forward` takes a `Batch` to an `Output`."""
 
-    def __init__(self, settings: ModelSettings, dims: Mapping[str, int], classes: int) -> None:
+    class Settings(BaseSettings):
+        width: PositiveInt = 160
+        dropout: float = Field(0.1, ge=0, lt=1)
+
+    def __init__(self, settings: Any, dims: Mapping[str, int], classes: int) -> None:
         super().__init__()
+        self.settings = settings
         self.modalities = list(dims)
         self.dropout = nn.Dropout(settings.dropout)
         self.standardise = nn.ModuleDict({m: Standardiser(dims[m]) for m in dims})
 
-    def fit_statistics(self, graphs: Sequence[Data]) -> None:
+    def loss(self, output: Output, batch: Batch) -> Tensor:
+        """What training lowers. A subclass adds its own terms to this."""
+        return joint_loss(output, batch.y, batch.gender)
+
+    def fit_statistics(self, graphs: Sequence[Graph]) -> None:
         for modality, standardiser in self.standardise.items():
             assert isinstance(standardiser, Standardiser)
             standardiser.fit(present_features(graphs, modality))

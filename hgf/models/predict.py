@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import nn
-from torch_geometric.data import Data
 
-from hgf.graphs.batching import batches, on_device
+from hgf.compute.device import computing
+from hgf.graphs.batching import collate, group
+from hgf.graphs.graph import Graph
 from hgf.graphs.graphset import UNKNOWN
 
 DIALOGUES_PER_BATCH = 32
@@ -23,14 +24,16 @@ class Prediction:
 
 
 @torch.no_grad()
+@computing()
 def predict(
-    network: nn.Module, graphs: Sequence[Data], without: Collection[str] = ()
+    network: nn.Module, graphs: Sequence[Graph], without: Collection[str] = ()
 ) -> Prediction:
     """The modalities in `without` are masked throughout."""
     network.eval()
     device = next(network.parameters()).device
     outputs = []
-    for batch in batches(on_device(graphs, device), DIALOGUES_PER_BATCH):
+    for run in group(graphs, DIALOGUES_PER_BATCH):
+        batch = collate([graph.to(device) for graph in run])
         for modality in without:
             batch[f"has_{modality}"] = torch.zeros_like(batch[f"has_{modality}"])
         outputs.append(network(batch))

@@ -3,54 +3,48 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from torch_geometric.data import Data
 
-from hgf.checkpoint import read_weights, write_weights
-from hgf.models.baselines.cogmen import COGMEN
-from hgf.models.baselines.dialogue_crn import DialogueCRN
-from hgf.models.baselines.dialogue_gcn import DialogueGCN
-from hgf.models.baselines.himul_lgg import HiMulLGG
-from hgf.models.baselines.mmgcn import MMGCN
-from hgf.models.baselines.no_context import NoContext
+from hgf.compute.device import computing, pick_device
+from hgf.data.weights import read_weights, write_weights
+from hgf.graphs.graph import Graph
 from hgf.models.calibration import with_temperature
-from hgf.models.hgf_milag import HGFMiLaG
 from hgf.models.network import Network
 from hgf.models.predict import Prediction, predict
-from hgf.models.settings import ModelName, ModelSettings
+from hgf.models.settings import MODELS, ModelSettings
 from hgf.nn.onednn_linear import use_onednn
 from hgf.nn.quick_dropout import use_quick_dropout
-
-NETWORKS: dict[ModelName, type[Network]] = {
-    "hgf-milag": HGFMiLaG,
-    "no-context": NoContext,
-    "dialogue-gcn": DialogueGCN,
-    "dialogue-crn": DialogueCRN,
-    "mmgcn": MMGCN,
-    "cogmen": COGMEN,
-    "himul-lgg": HiMulLGG,
-}
 
 
 @dataclass(frozen=True)
 class StoredModel:
     network: Network
-    settings: ModelSettings
+    name: str
     dims: dict[str, int]
     labels: list[str]
     temperature: float = 1.0
 
     @classmethod
     def new(
-        cls, settings: ModelSettings, dims: Mapping[str, int], labels: Sequence[str]
+        cls,
+        design: ModelSettings,
+        dims: Mapping[str, int],
+        labels: Sequence[str],
+        root: Path | None = Path(),
     ) -> "StoredModel":
-        network = NETWORKS[settings.name](settings, dims, len(labels))
+        found = MODELS.find(design.name, root)
+        network = found(MODELS.settings_for(found, design.name, design.own), dims, len(labels))
         use_onednn(network)
         use_quick_dropout(network)
-        return cls(network, settings, dict(dims), list(labels))
+        return cls(network, design.name, dict(dims), list(labels))
 
-    def predict(self, graphs: Sequence[Data], without: Collection[str] = ()) -> Prediction:
+    def design(self) -> dict[str, Any]:
+        """Its name, and all of its settings."""
+        return {"name": self.name, **self.network.settings.model_dump(mode="json")}
+
+    def predict(self, graphs: Sequence[Graph], without: Collection[str] = ()) -> Prediction:
         """With calibrated probabilities."""
         raw = predict(self.network, graphs, without)
         return replace(raw, probabilities=with_temperature(raw.probabilities, self.temperature))
@@ -61,12 +55,20 @@ class StoredModel:
 
     def write(self, path: Path) -> None:
         facts = {name: getattr(self, name) for name in ("dims", "labels", "temperature")}
-        weights = self.network.state_dict()
-        write_weights(path, "model", weights, settings=self.settings.model_dump(), **facts)
+        write_weights(path, "model", self.network.state_dict(), settings=self.design(), **facts)
 
     @classmethod
-    def read(cls, path: Path) -> "StoredModel":
+    @computing()
+    def read(cls, path: Path, root: Path | None = Path()) -> "StoredModel":
+        """`root` is where the user's own model's file is, or None if that is not to be run."""
         weights, facts = read_weights(path, "model")
-        model = cls.new(ModelSettings(**facts["settings"]), facts["dims"], facts["labels"])
+        name = facts["settings"]["name"]
+        # Format 1 gave every model all of HGF-MiLaG's settings.
+        own = MODELS.find(name, root).Settings.model_fields
+        design = ModelSettings(
+            name=name, **{k: v for k, v in facts["settings"].items() if k in own}
+        )
+        model = cls.new(design, facts["dims"], facts["labels"], root)
         model.network.load_state_dict(weights)
+        model.network.to(pick_device())
         return replace(model, temperature=facts["temperature"])

@@ -3,7 +3,6 @@
 PyTorch gives fp32 products to MKL, which leaves half of an AMD core's width unused.
 """
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,9 +14,6 @@ from torch.nn import functional
 
 # oneDNN compiles a kernel for each new shape, which fewer multiplications than this do not repay.
 SMALLEST_PRODUCT = 2**24
-# Batches differ in shape. With the default of 1,024, kept kernels scatter through the heap and
-# stop its reuse, so memory grows until a long fine-tuning is killed.
-KERNELS_KEPT = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32", "LRU_CACHE_CAPACITY": "32"}
 _OPERANDS = ContextVar("operands", default=torch.float32)
 
 
@@ -63,8 +59,6 @@ class OneDnnLinear(nn.Linear):
 
 
 def use_onednn(model: nn.Module) -> None:
-    for variable, count in KERNELS_KEPT.items():
-        os.environ.setdefault(variable, count)  # Read when the first kernel is made
     for module in model.modules():
         if type(module) is nn.Linear:
             module.__class__ = OneDnnLinear

@@ -10,9 +10,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from hgf.components.settings import read_params
+from hgf.data.store import digest, write_text
 from hgf.errors import UserError
-from hgf.params import read_params
-from hgf.store import digest, write_text
 from hgf.workspace.files import dump_yaml
 from hgf.workspace.parameters import PATHS, assign, parse_assignments
 
@@ -65,7 +65,7 @@ def side_workspace(workspace: Path, values: Mapping[str, Any]) -> Path:
     params = read_params(workspace / "params.yaml")
     assign(params, values)
     for section, name in (key.split(".") for key in PATHS):
-        if params[section][name].startswith(".."):
+        if str((params.get(section) or {}).get(name)).startswith(".."):
             params[section][name] = (workspace / params[section][name]).resolve().as_posix()
     folder = workspace / "runs" / digest(params)[:12]
     with Repo(str(workspace)) as repo:

@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from hgf.compute.progress import note
 from hgf.errors import UserError
-from hgf.progress import note
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 START_SECONDS = 180

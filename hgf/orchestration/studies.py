@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from hgf.components.settings import read_params
 from hgf.errors import UserError
 from hgf.orchestration.overrides import Overrides, holding, parse_overrides, side_workspace
-from hgf.params import read_params
 from hgf.studies.comparison import Run
 from hgf.studies.definition import read_study
 from hgf.studies.publish import publish

@@ -7,8 +7,8 @@ from prefect import get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture, as_completed
 
+from hgf.compute.runtime import whole_number
 from hgf.orchestration.stages import StageRunner, run_variant, stage_graph
-from hgf.runtime import whole_number
 
 
 @task(name="dvc-stage", task_run_name="{stage}", cache_policy=NO_CACHE)

@@ -26,7 +26,8 @@ def render_report(stages: Mapping[str, Mapping[str, Any]]) -> str:
             ),
             "reliability": reliability_plot(results["calibration"]["test"]),
             "training": curves_plot(runs),
-            "finetune": stages["finetune"] and curves_plot({"encoder": stages["finetune"]}),
+            "finetune": "history" in stages["finetune"]
+            and curves_plot({"encoder": stages["finetune"]}),
         }
     flagged: dict[str, list[str]] = {}
     for key, flags in stages["graphs"]["flags"].items():

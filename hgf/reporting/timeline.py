@@ -10,10 +10,10 @@ from urllib.parse import quote
 
 import pandas as pd
 
+from hgf.data.schema import Clip
 from hgf.reporting.flags import FLAG_MEANINGS
 from hgf.reporting.pages import render_page
 from hgf.reporting.turns import records, short_clock, voters
-from hgf.schema import Clip
 
 SCRIPT = Path(__file__).with_name("timeline.js")
 PIXELS_PER_SECOND, PIXELS_PER_TURN, PIXELS_PER_TICK = 32, 80, 320

@@ -8,9 +8,9 @@ import pandas as pd
 from rich import box
 from rich.table import Table
 
+from hgf.data.schema import Seconds
 from hgf.errors import UserError
 from hgf.files.text import printable
-from hgf.schema import Seconds
 
 
 def records(rows: pd.DataFrame) -> list[dict[str, Any]]:

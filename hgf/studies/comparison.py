@@ -9,8 +9,8 @@ from typing import Any
 
 import pandas as pd
 
+from hgf.data.store import file_digest, read_json
 from hgf.evaluation.bootstrap import paired_difference
-from hgf.store import file_digest, read_json
 from hgf.studies.definition import Study
 
 
@@ -42,9 +42,9 @@ class Run:
         return self.source["corpus"] if usual and whole else ""
 
     def projection(self) -> dict[str, Any]:
+        from hgf.data.manifest import read_manifest
         from hgf.evaluation.projection import project
         from hgf.graphs.graphset import GraphSet
-        from hgf.manifest import read_manifest
         from hgf.models.stored import StoredModel
 
         outputs, seed = self.folder / "outputs", self.results["runs"][0]["seed"]

@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import ConfigDict, Field, ValidationError
 
+from hgf.components.settings import Settings, read_params, read_section
 from hgf.corpora.settings import CorpusSettings
 from hgf.errors import UserError
-from hgf.params import Settings, read_params, read_section
 from hgf.workspace.parameters import assign, require_known
 
 Values = dict[str, Any]

@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
+from hgf.data.store import write_text
 from hgf.files.spreadsheet import write_csv
 from hgf.reporting.latex import to_latex
 from hgf.reporting.pages import render_page
 from hgf.reporting.plots import confusion_plot, label_plot, plot_style
 from hgf.reporting.study_plots import difference_plot, projection_plot
-from hgf.store import write_text
 from hgf.studies.comparison import Run, compare
 from hgf.studies.definition import Study
 

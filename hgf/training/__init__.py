@@ -1,1 +1,1 @@
-"""Train a graph model."""
+"""One resumable loop, for the text encoder, the face network and the models."""

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from hgf.data.schema import Seconds
 from hgf.errors import UserError
 from hgf.files.cells import parse_time
 from hgf.files.text import read_lines
-from hgf.schema import Seconds
 from hgf.transcripts.turn import Turn
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from hgf.data.schema import Seconds
 from hgf.errors import UserError
 from hgf.files.cells import parse_time
-from hgf.schema import Seconds
 from hgf.transcripts.names import with_names
 from hgf.transcripts.turn import Turn
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
 
+from hgf.data.schema import Seconds
 from hgf.errors import UserError
 from hgf.files.cells import parse_time
-from hgf.schema import Seconds
 from hgf.transcripts.names import NameSplitter, name_splitter
 from hgf.transcripts.turn import Turn
 

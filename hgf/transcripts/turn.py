@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hgf.schema import Seconds
+from hgf.data.schema import Seconds
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from hgf.corpora.corpus import Corpus
+from hgf.components.settings import read_section
+from hgf.components.sources import Source, is_plugin
 from hgf.corpora.readers import read_corpus
 from hgf.corpora.screening import modalities_of
+from hgf.corpora.settings import CorpusSettings
 from hgf.errors import UserError
+from hgf.workspace.components import KINDS, component_of
 from hgf.workspace.files import (
     DEMO,
-    FACE_WEIGHTS,
     GIT_IGNORED,
-    PACKAGE,
     TEMPLATE,
+    YOURS,
     dump_yaml,
     load_yaml,
     pipeline_files,
@@ -32,23 +34,28 @@ def create_workspace(folder: Path, preset: str | None, chosen: Mapping[str, Any]
     if preset is not None and preset not in PRESETS:
         raise UserError(f"There is no preset '{preset}'. Choose from {', '.join(PRESETS)}.")
     paths = _absolute_paths(chosen)
-    values = {"visual.weights": (PACKAGE / FACE_WEIGHTS).as_posix()} | PRESETS.get(preset or "", {})
-    files = template_files(".dvc/config", ".dvcignore", "prefect.toml", "studies")
-    watched = {key.split(".")[0]: [paths[key]] for key in MODELS if key in paths}
+    values = dict(PRESETS.get(preset or "", {}))
+    files = template_files(".dvc/config", ".dvcignore", "prefect.toml", "studies", *YOURS)
     if "corpus.root" in paths:
         kind, root = chosen.get("corpus.kind", "table"), Path(paths["corpus.root"])
         if folder.is_relative_to(root):
             raise UserError(f"{folder} is inside the corpus, which DVC watches. Put it elsewhere.")
-        corpus = read_corpus(kind, root, chosen.get("corpus.labels"))
+        section = {
+            key[7:]: value
+            for key, value in (values | dict(chosen)).items()
+            if key.startswith("corpus.")
+        }
+        section |= {"kind": kind, "root": str(root)}
+        corpus = read_corpus(read_section({"corpus": section}, "corpus", CorpusSettings))
         values |= PRESETS.get(preset or "", FULL_SIZE) | CORPUS_VALUES.get(corpus.name, {})
-        values["corpus.modalities"] = modalities_of(corpus)
-        watched["prepare"] = _media_outside(corpus, root, folder)
+        values.setdefault("corpus.modalities", modalities_of(corpus))
     else:
         files |= template_files(DEMO)
     params = load_yaml(TEMPLATE / "params.yaml")
     assign(params, values | dict(chosen) | paths)
-    files |= pipeline_files(watched) | {"params.yaml": dump_yaml(params)}
+    files |= _own_code(params, folder) | pipeline_files() | {"params.yaml": dump_yaml(params)}
 
+    files = {n: text for n, text in files.items() if n not in YOURS or not (folder / n).exists()}
     if taken := [name for name in files if (folder / name).exists()]:
         raise UserError(f"{folder} already holds {taken[-1]}. Name a new or empty folder.")
     for name, content in files.items():
@@ -70,13 +77,13 @@ def _absolute_paths(chosen: Mapping[str, Any]) -> dict[str, str]:
     return {key: path.as_posix() for key, path in paths.items() if key not in hub_names}
 
 
-def _media_outside(corpus: Corpus, root: Path, workspace: Path) -> list[str]:
-    """Folders that DVC must watch besides `root`, or the files of one that holds the workspace."""
-    clips = (clip for u in corpus.utterances for clip in (u.audio, u.video) if clip)
-    files = {(corpus.folder / path).resolve() for path in {clip.path for clip in clips}}
-    watched = {
-        file if workspace.is_relative_to(file.parent) else file.parent
-        for file in files
-        if not file.is_relative_to(root) and file.is_file()
+def _own_code(params: Mapping[str, Any], folder: Path) -> dict[str, bytes]:
+    """The user's files that the parameters name, where the workspace does not hold them yet."""
+    names = (component_of(section, params)[0] for section in KINDS)
+    sources = (Source.of_file("A component", name, Path()) for name in names if is_plugin(name))
+    return {
+        file.relative_to(Path.cwd()).as_posix(): file.read_bytes()
+        for source in sources
+        for file in source.own_files().values()
+        if folder != Path.cwd()
     }
-    return sorted(path.as_posix() for path in watched if watched.isdisjoint(path.parents))

@@ -1,7 +1,6 @@
 """The files that hgf puts in a workspace."""
 
 import io
-from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ PACKAGE = Path(__file__).parents[1]
 # A wheel carries the workspace files inside the package; a checkout has them beside it.
 TEMPLATE = PACKAGE / "workspace_files" if (PACKAGE / "workspace_files").is_dir() else PACKAGE.parent
 DEMO = "examples/demo/corpus"
-FACE_WEIGHTS = "features/visual/weights/densenet-ferplus.safetensors"
+YOURS = ("plugins/__init__.py", "card.md")  # Written once, for the user to add to
 GIT_IGNORED = {
     ".gitignore": "__pycache__/\n/outputs/\n/reports/\n/bundle/\n/runs/\n/.prefect/\n",
     ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
@@ -28,21 +27,26 @@ def template_files(*names: str) -> dict[str, bytes]:
     }
 
 
-def pipeline_files(watched: Mapping[str, Iterable[str]]) -> dict[str, bytes]:
-    """What must match the installed hgf. `watched` adds paths to the deps of stages."""
-    pipeline = load_yaml(TEMPLATE / "dvc.yaml")
-    pipeline["vars"][0]["code"] = PACKAGE.as_posix()
-    for stage, paths in watched.items():
-        stage_deps(pipeline, stage)[1:1] = list(paths)
+def pipeline_files(earlier: Any = None) -> dict[str, bytes]:
+    """What must match the installed hgf. What the user added to an `earlier` dvc.yaml stays."""
+    ours = load_yaml(TEMPLATE / "dvc.yaml")
+    ours["vars"][0]["code"] = PACKAGE.as_posix()
+    for key, theirs in (earlier or {}).items():
+        if key == "stages":
+            ours[key].update(
+                {name: stage for name, stage in theirs.items() if name not in ours[key]}
+            )
+        elif key == "vars":
+            own = [
+                {k: v[k] for k in v if k != "code"} if isinstance(v, dict) else v for v in theirs
+            ]
+            ours[key] += filter(None, own)
+        else:
+            ours[key] = theirs
     return template_files("pipeline", "flows") | {
-        "dvc.yaml": dump_yaml(pipeline),
+        "dvc.yaml": dump_yaml(ours),
         "Makefile": Path(__file__).with_name("Makefile").read_bytes(),
     }
-
-
-def stage_deps(pipeline: Any, stage: str) -> list[str]:
-    entry = pipeline["stages"].get(stage, {})
-    return entry.get("do", entry).get("deps", [])
 
 
 def load_yaml(path: Path) -> Any:

@@ -6,34 +6,41 @@ from typing import Any
 
 from ruamel.yaml import YAML, CommentedSeq, YAMLError
 
+from hgf.components.settings import Settings, read_section
+from hgf.components.sources import is_plugin
 from hgf.corpora.settings import CorpusSettings
 from hgf.errors import UserError
-from hgf.features.audio.extract import AudioSettings
+from hgf.features.choice import ExtractorSettings, choose, name_of
 from hgf.features.text.settings import FinetuneSettings
-from hgf.features.visual.extract import VisualSettings
 from hgf.features.visual.faces import FacesSettings
 from hgf.graphs.settings import GraphSettings
 from hgf.models.settings import ModelSettings
-from hgf.params import Settings, read_section
-from hgf.training.settings import TrainSettings
+from hgf.models.training.settings import TrainSettings
+from hgf.workspace.components import KINDS, component_of
 
+Params = Mapping[str, Any]
 SECTIONS: dict[str, type[Settings]] = {
     "corpus": CorpusSettings,
-    "audio": AudioSettings,
+    "audio": ExtractorSettings,
     "faces": FacesSettings,
-    "visual": VisualSettings,
+    "visual": ExtractorSettings,
+    "text": ExtractorSettings,
     "finetune": FinetuneSettings,
     "graphs": GraphSettings,
     "model": ModelSettings,
     "train": TrainSettings,
 }
 KEYS = [f"{name}.{key}" for name, settings in SECTIONS.items() for key in settings.model_fields]
+KEYS += [f"{name}.{key}" for name, kind in KINDS.items() for key in kind.listed]
+BUILT_INS_OWN = {"finetune": "text", "faces": "visual"}  # Sections that a user's extractor ignores
 PATHS = ("corpus.root", "visual.weights", "finetune.model", "audio.extractor")
 LISTS = ("corpus.modalities", "train.seeds")
 
 
 def require_known(key: str) -> None:
-    if key not in KEYS:
+    """A component's own keys are checked once it is known which component that is."""
+    section, _, name = key.partition(".")
+    if key not in KEYS and not (section in KINDS and name.isidentifier()):
         nearest = difflib.get_close_matches(key, KEYS, n=1, cutoff=0)[0]
         raise UserError(f"{key} is not a setting. Did you mean {nearest}?")
 
@@ -55,12 +62,62 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     return values
 
 
-def assign(params: dict[str, Any], values: Mapping[str, Any]) -> None:
+def assign(params: dict[str, Any], values: Params) -> None:
+    """A component that is replaced takes with it the settings that the new one lacks."""
+    for section, kind in KINDS.items():
+        if kind.key in values and (found := params.get(section)):
+            _leave_behind(found, section, str(values[kind.key]))
     for key, value in values.items():
+        require_known(key)
         section, name = key.split(".")
         if isinstance(value, list):
             value = CommentedSeq(value)
             value.fa.set_flow_style()
-        params.setdefault(section, {})[name] = value
+        params[section] = params.get(section) or {}
+        params[section][name] = value
+    touched = {key.split(".")[0] for key in values}
+    check(params, touched)
+    for section in touched & BUILT_INS_OWN.keys():
+        if is_plugin(name := name_of(BUILT_INS_OWN[section], params)):
+            raise UserError(f"The settings under {section} would do nothing: {name} ignores them.")
+
+
+def check(params: Params, components: Iterable[str] = KINDS) -> None:
+    """Check every section, and the own settings of these sections' components."""
+    for key in map(str, params):
+        if key not in SECTIONS:
+            _refuse_stray(key, params[key])
     for section, settings in SECTIONS.items():
-        read_section(params, section, settings)
+        if section != "corpus" or section in params:
+            read_section(params, section, settings)
+    for section in KINDS.keys() & components:
+        name, own = component_of(section, params)
+        if section in ("corpus", "model"):
+            KINDS[section].settings_for(KINDS[section].find(name), name, own)
+        elif own or is_plugin(name):  # Otherwise there is nothing to check, and much to import.
+            choose(section, params)
+        else:
+            KINDS[section].module_of(name)
+
+
+def _refuse_stray(key: str, value: Any) -> None:
+    """A section of the user's own may serve their own stages, unless it looks like a slip."""
+    near = difflib.get_close_matches(key, SECTIONS, n=1, cutoff=0.75)
+    owner = next((known for known in KEYS if key in (known, known.split(".")[1])), None)
+    if owner or "." in key:
+        section, _, name = (owner or key).partition(".")
+        fix = f"Write '{name}: …' indented under '{section}:'."
+    elif near or not isinstance(value, dict):
+        fix = f"Did you mean {near[0]}?" if near else "Indent it under its section."
+    else:
+        return
+    raise UserError(f"params.yaml: '{key}' at the top level would be ignored. {fix}")
+
+
+def _leave_behind(section_values: dict[str, Any], section: str, name: str) -> None:
+    kind = KINDS[section]
+    common = SECTIONS[section].model_fields
+    own = {k: v for k, v in section_values.items() if k not in common}
+    if own := {key: value for key, value in own.items() if (key, value) not in kind.listed.items()}:
+        for key in own.keys() - kind.find(name).Settings.model_fields.keys():
+            del section_values[key]

@@ -1,45 +1,36 @@
 """Fit a workspace to the installed hgf."""
 
+import difflib
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from hgf.components.settings import read_params
+from hgf.data.store import atomic, read_json
 from hgf.errors import UserError
-from hgf.params import read_params
-from hgf.store import atomic
-from hgf.workspace.files import (
-    FACE_WEIGHTS,
-    PACKAGE,
-    TEMPLATE,
-    dump_yaml,
-    load_yaml,
-    pipeline_files,
-    stage_deps,
-)
+from hgf.workspace.files import TEMPLATE, YOURS, load_yaml, pipeline_files, template_files
+
+CARD = "bundle/README.md"
 
 
 def upgrade_workspace(folder: Path) -> list[Path]:
-    """Rewrite the files that differ, and return where their old versions are kept."""
+    """Rewrite hgf's files that differ, and return where their old versions are kept.
+
+    params.yaml, and all in dvc.yaml that is not hgf's, stay as they are.
+    """
     if not (folder / "dvc.yaml").is_file() or not (folder / "params.yaml").is_file():
         raise UserError(
             f"{folder.absolute()} is not a workspace: it lacks dvc.yaml or params.yaml."
         )
     if folder.resolve() == TEMPLATE.resolve():
         return []
-    pipeline = read_params(folder / "dvc.yaml")
-    # `hgf init` writes the user's own deps as absolute paths; ours never are.
-    watched = {
-        stage: [dep for dep in stage_deps(pipeline, stage) if str(dep).startswith("/")]
-        for stage in pipeline["stages"]
+    read_params(folder / "dvc.yaml")  # For its message, if the file is not YAML
+    files = {
+        name: text for name, text in template_files(*YOURS).items() if not (folder / name).exists()
     }
-    params, before = load_yaml(folder / "params.yaml"), read_params(folder / "params.yaml")
-    for section, defaults in load_yaml(TEMPLATE / "params.yaml").items():
-        for key, value in defaults.items():
-            params.setdefault(section, {}).setdefault(key, value)
-    if params["visual"]["weights"] == f"{pipeline['vars'][0]['code']}/{FACE_WEIGHTS}":
-        params["visual"]["weights"] = (PACKAGE / FACE_WEIGHTS).as_posix()
-    files = pipeline_files(watched) | (
-        {} if params == before else {"params.yaml": dump_yaml(params)}
-    )
+    if "card.md" in files:
+        files["card.md"] += _words_added_to_card(folder).encode()
+    files |= pipeline_files(load_yaml(folder / "dvc.yaml"))
 
     kept = []
     for name, content in files.items():
@@ -52,3 +43,21 @@ def upgrade_workspace(folder: Path) -> list[Path]:
         with atomic(path) as partial:
             partial.write_bytes(content)
     return kept
+
+
+def _words_added_to_card(folder: Path) -> str:
+    """A workspace with no card.md was told to edit the card itself, which a rerun replaces."""
+    if not (folder / CARD).is_file():
+        return ""
+    edited, made = (folder / CARD).read_text("utf-8").splitlines(keepends=True), []
+    with suppress(OSError, KeyError, StopIteration):  # Without DVC's copy, all of it is kept.
+        bundle = read_params(folder / "dvc.lock")["stages"]["bundle"]["outs"][0]
+        listing = read_json(_cached(folder, bundle["md5"]))
+        md5 = next(entry["md5"] for entry in listing if entry["relpath"] == "README.md")
+        made = _cached(folder, md5).read_text("utf-8").splitlines(keepends=True)
+    changes = difflib.SequenceMatcher(None, made, edited, autojunk=False).get_opcodes()
+    return "".join("".join(edited[a:b]) for change, _, _, a, b in changes if change != "equal")
+
+
+def _cached(folder: Path, md5: str) -> Path:
+    return folder / ".dvc/cache/files/md5" / md5[:2] / md5[2:]

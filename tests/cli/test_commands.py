@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from hgf.params import read_params
+from hgf.components.settings import read_params
 from tests.encoders import DEMO
 from tests.recordings import tone, write_wav
 

@@ -9,9 +9,9 @@ from hgf.corpora.corpus import Corpus
 from hgf.corpora.export import export_table
 from hgf.corpora.meld import read_meld
 from hgf.corpora.table import read_table
+from hgf.data.schema import GENDERS, SPLITS, Clip, Utterance, group_dialogues
 from hgf.files.cells import parse_label
 from hgf.files.text import clean_text
-from hgf.schema import GENDERS, SPLITS, Clip, Utterance, group_dialogues
 
 AWKWARD = ["NA", "None", "007", "1e5", "=1+1", "'=x", "''-x", "@a", "+1", "- Hi", 'a "b", c; d\ne']
 WORDS = (

@@ -6,13 +6,14 @@ import pytest
 
 from hgf.corpora.features import read_features
 from hgf.corpora.prepare import prepare
+from hgf.corpora.readers import read_corpus
 from hgf.corpora.settings import CorpusSettings
 from hgf.corpora.unpickle import load_plain_data
 from hgf.errors import UserError
 from hgf.graphs.build import build_graphs
 from hgf.models.settings import ModelSettings
-from hgf.training.settings import TrainSettings
-from hgf.training.trainer import train_model
+from hgf.models.training.settings import TrainSettings
+from hgf.models.training.trainer import train_model
 from tests.miniatures import LAYOUTS, WIDTHS, pickle_parts, write_pickle
 
 
@@ -20,7 +21,8 @@ from tests.miniatures import LAYOUTS, WIDTHS, pickle_parts, write_pickle
 def test_each_layout_is_read_and_trains(tmp_path, layout):
     path, parts = write_pickle(tmp_path / "a.pkl", layout), pickle_parts(layout)
     modalities = [m for m in ("audio", "text", "visual") if m in LAYOUTS[layout]]
-    corpus = prepare(CorpusSettings(kind="features", root=str(path), modalities=modalities))
+    chosen = CorpusSettings(kind="features", root=str(path), modalities=modalities)
+    corpus = prepare(read_corpus(chosen), chosen)
     last, key = corpus.utterances[-1], max(parts["test"])
     names = "happy sad neutral angry" if "iemocap" in layout else "neutral surprise fear sadness"
     assert (last.split, last.label) == ("test", names.split()[parts["labels"][key][-1]])
@@ -34,10 +36,8 @@ def test_each_layout_is_read_and_trains(tmp_path, layout):
 
     sets = build_graphs(corpus.utterances, corpus.features, window=2)
     assert sets["train"].dims == {modality: WIDTHS[modality] for modality in modalities}
-    for split in ("train", "dev"):
-        sets[split].write(tmp_path / split)
     settings = TrainSettings(lr=1e-2, batch_size=6, epochs=8, precision="fp32")
-    _, run = train_model(tmp_path / "train", tmp_path / "dev", ModelSettings(width=20), settings, 0)
+    _, run = train_model(sets["train"], sets["dev"], ModelSettings(width=20), settings, 0)
     assert max(epoch["dev_weighted_f1"] for epoch in run["history"]) > 0.8
 
 

@@ -1,7 +1,7 @@
 from hgf.corpora.audit import audit_corpus
 from hgf.corpora.meld import read_meld
 from hgf.corpora.screening import modalities_of
-from hgf.schema import group_dialogues
+from hgf.data.schema import group_dialogues
 from tests.recordings import greys, tone, write_media, write_wav
 
 HEADER = "Utterance,Speaker,Emotion,Dialogue_ID,Utterance_ID,StartTime,EndTime\n"

@@ -2,10 +2,11 @@ import pytest
 
 from hgf.corpora.audit import audit_corpus
 from hgf.corpora.prepare import prepare
+from hgf.corpora.readers import read_corpus
 from hgf.corpora.settings import CorpusSettings
 from hgf.corpora.table import read_table
+from hgf.data.manifest import read_manifest, write_manifest
 from hgf.errors import UserError
-from hgf.manifest import read_manifest, write_manifest
 from tests.recordings import greys, tone, write_media, write_wav
 
 TABLE = """dialogue,utterance,speaker,text,label,split,media,start,end,channel,face
@@ -31,7 +32,8 @@ def root(tmp_path):
 
 
 def run(root, **settings):
-    return prepare(CorpusSettings(kind="table", root=str(root), **settings)).utterances
+    chosen = CorpusSettings(kind="table", root=str(root), **settings)
+    return prepare(read_corpus(chosen), chosen).utterances
 
 
 def test_a_bad_clip_masks_its_modality_and_keeps_its_row(root):

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from hgf.corpora.splitting import hold_out
 from hgf.corpora.table import read_table
+from hgf.data.schema import Clip, Utterance
 from hgf.errors import UserError
 from hgf.files.cells import parse_box, parse_time
-from hgf.schema import Clip, Utterance
 
 ROWS = [
     ["dialogue", "speaker", "text", "media", "start", "end", "label", "split", "gender"],

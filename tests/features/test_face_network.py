@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from hgf.checkpoint import read_weights
+from hgf.data.weights import read_weights
 from hgf.errors import UserError
 from hgf.features.visual.densenet import FaceNetwork, load_network
 from hgf.features.visual.ferplus import RatedFaces, read_ferplus, score
@@ -43,11 +43,11 @@ def test_orthogonalising_evens_out_singular_values():
 
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, interrupt_after):
     train_face_network(rated(), rated(), RECIPE, tmp_path / "unbroken")
-    saves = interrupt_after(4)
+    saves = interrupt_after(3)
     with pytest.raises(KeyboardInterrupt):
         train_face_network(rated(), rated(), RECIPE, tmp_path / "resumed")
     train_face_network(rated(), rated(), RECIPE, tmp_path / "resumed")
-    assert saves == [1, 2, 2, 3, 4, 4]
+    assert saves == [1, 2, 3, 4, 4]
     assert (tmp_path / "resumed").read_bytes() == (tmp_path / "unbroken").read_bytes()
 
 

@@ -3,15 +3,15 @@ import numpy as np
 import pytest
 
 from hgf.corpora.meld import read_meld
+from hgf.data.schema import Clip
 from hgf.errors import UserError
 from hgf.features.audio.is10 import describe_clips
 from hgf.features.visual.crops import FaceCrops
-from hgf.features.visual.densenet import SHIPPED_WEIGHTS, load_network
+from hgf.features.visual.densenet import load_network
 from hgf.features.visual.detector import locate_model
-from hgf.features.visual.extract import extract_visual
+from hgf.features.visual.extract import FaceFeatures
 from hgf.features.visual.faces import crop_speakers
 from hgf.features.visual.tracking import Sighting, follow, likeliest_speaker
-from hgf.schema import Clip
 from tests.recordings import greys, write_media
 
 
@@ -72,7 +72,7 @@ def test_another_file_is_not_taken_for_the_detector(tmp_path, monkeypatch):
 def test_the_feature_is_the_mean_over_faces(tmp_path):
     faces = np.random.default_rng(0).integers(0, 256, (3, 48, 48), np.uint8)
     FaceCrops({"one": faces[:1], "two": faces[1:]}, {"none": ["no_face"]}).write(tmp_path / "crops")
-    vectors = extract_visual(FaceCrops.read(tmp_path / "crops"), SHIPPED_WEIGHTS)
+    vectors = FaceFeatures(FaceFeatures.Settings()).embed(FaceCrops.read(tmp_path / "crops"))
     each = load_network().embed_all(faces).numpy()
     np.testing.assert_allclose(vectors.by_key["two"], each[1:].mean(0), atol=1e-4)
     assert vectors.flags == {"none": ["no_face"]}
@@ -82,7 +82,9 @@ def test_real_meld_clips_give_finite_features(real_data, detector):
     corpus = read_meld(real_data / "meld")
     rows = [u for u in corpus.utterances if u.video]
     crops = {u.key: crop_speaker(corpus.folder, u.video, 3, detector).values for u in rows}
-    visual = np.stack([*extract_visual(FaceCrops(crops), SHIPPED_WEIGHTS).by_key.values()])
+    visual = np.stack(
+        [*FaceFeatures(FaceFeatures.Settings()).embed(FaceCrops(crops)).by_key.values()]
+    )
     audio = np.stack([describe_clips(corpus.folder, [u.audio])[0].values for u in rows])
     assert (visual.shape, audio.shape) == ((11, 342), (11, 1582))
     assert np.isfinite(visual).all()

@@ -7,34 +7,38 @@ import torch
 import transformers
 
 from hgf.corpora.table import read_table
+from hgf.data.schema import Utterance
 from hgf.errors import UserError
+from hgf.features.choice import Chosen
+from hgf.features.text.adapters import Adapter
 from hgf.features.text.batches import shuffled_batches
 from hgf.features.text.encoder import TextEncoder
-from hgf.features.text.extract import extract_text
-from hgf.features.text.finetune import finetune
-from hgf.features.text.frozen import FrozenStates
 from hgf.features.text.passages import write_passages
-from hgf.features.text.settings import FinetuneSettings
 from hgf.features.text.tuner import Tuner
-from hgf.schema import Utterance
 from tests.encoders import DEMO, write_tiny_encoder
 
 TEXTS = ["What?", "I love it!", "The keys go in the blue envelope.", "What?"]
 
 
 def load(name, frozen_layers=0):
-    return TextEncoder(str(name), frozen_layers, 256, torch.device("cpu"))
+    return TextEncoder(Adapter.of(str(name)), frozen_layers, 256, torch.device("cpu"))
 
 
-def features(encoder, texts):
+def extractor(name, **settings):
+    return Chosen.new("text", {"finetune": {"model": str(name), **settings}})
+
+
+def features(name, texts=TEXTS, **settings):
     rows = [Utterance("test", "d", str(index), text=text) for index, text in enumerate(texts)]
-    return extract_text(FrozenStates(encoder), rows)
+    return extractor(name, **settings).extract(rows)
 
 
 def tune(name, out, **settings):
-    rows = [u for u in read_table(DEMO).utterances if u.split != "test"]
-    defaults = {"model": name, "epochs": 2, "lr": 3e-3, "head_lr": 3e-3, "precision": "fp32"}
-    return finetune(rows, FinetuneSettings(**defaults | settings), out)
+    defaults = {"epochs": 2, "lr": 3e-3, "head_lr": 3e-3, "precision": "fp32"}
+    chosen = extractor(name, **defaults | settings)
+    chosen.fit(read_table(DEMO).utterances)
+    chosen.save(out)
+    return chosen.extractor.origin()
 
 
 @pytest.mark.parametrize(
@@ -43,16 +47,18 @@ def tune(name, out, **settings):
 )
 def test_the_feature_is_the_whole_models_first_token(tmp_path, kind, frozen):
     encoder = load(write_tiny_encoder(tmp_path, kind), frozen_layers=-1)
-    assert len(encoder.frozen) == frozen
+    assert encoder.frozen_layers == frozen
     plain = transformers.AutoModel.from_pretrained(tmp_path)
-    for text, vector in zip(TEXTS, features(encoder, TEXTS).by_key.values(), strict=True):
+    for text, vector in zip(
+        TEXTS, features(tmp_path, frozen_layers=-1).by_key.values(), strict=True
+    ):
         expected = plain(torch.tensor(encoder.tokenize([text]))).last_hidden_state[0, 0]
         np.testing.assert_allclose(vector, expected.detach(), atol=1e-5)
 
 
 @pytest.mark.parametrize(("setting", "frozen"), [(0, 0), (1, 1), (-1, 2), (-3, 0), (-6, 0)])
 def test_negative_frozen_layers_count_from_the_top(tiny_encoder, setting, frozen):
-    assert len(load(tiny_encoder, setting).frozen) == frozen
+    assert load(tiny_encoder, setting).frozen_layers == frozen
 
 
 def test_unusable_encoders_are_refused(tiny_encoder, tmp_path):
@@ -61,13 +67,11 @@ def test_unusable_encoders_are_refused(tiny_encoder, tmp_path):
     with pytest.raises(UserError, match="Cannot load the text encoder"):
         load(tmp_path)
     with pytest.raises(UserError, match="first token sees the whole text"):
-        load(write_tiny_encoder(tmp_path, "gpt2"))
+        tune(write_tiny_encoder(tmp_path, "gpt2"), tmp_path)
 
 
 def test_long_text_is_cut_and_flagged(tiny_encoder):
-    assert features(load(tiny_encoder), ["no", "no " * 500]).flags == {
-        "test/d/1": ["text_truncated"]
-    }
+    assert features(tiny_encoder, ["no", "no " * 500]).flags == {"test/d/1": ["text_truncated"]}
 
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])
@@ -82,7 +86,7 @@ def test_frozen_layers_stay_fixed_and_run_once(tiny_encoder, tmp_path, monkeypat
     assert before.digest(frozen_only=True) == after.digest(frozen_only=True)
     assert before.digest() != after.digest()
     rows = read_table(DEMO).utterances
-    extract_text(FrozenStates(after), rows)
+    extractor(tmp_path, frozen_layers=-1).extract(rows)
     assert {seen.count(tokens) for tokens in after.tokenize([row.text for row in rows])} == {1}
 
 
@@ -99,7 +103,7 @@ def test_with_context_the_feature_is_the_mean_over_a_turns_own_tokens(tiny_encod
     states = transformers.AutoModel.from_pretrained(tiny_encoder)(torch.tensor([tokens]))[0][0]
     expected = [part.mean(0) for part in states[1:].split([len(line) - 1 for line in lines])]
     other = dialogue("A", ["The keys go in the blue envelope."], "other")
-    found = extract_text(FrozenStates(encoder), rows + other, context=True).by_key
+    found = extractor(tiny_encoder, frozen_layers=-1, context=True).extract(rows + other).by_key
     np.testing.assert_allclose(
         [found[u.key] for u in rows], torch.stack(expected).detach(), atol=1e-5
     )
@@ -128,7 +132,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(
     with pytest.raises(KeyboardInterrupt):
         tune(tiny_encoder, tmp_path / "resumed", frozen_layers=frozen_layers)
     assert tune(tiny_encoder, tmp_path / "resumed", frozen_layers=frozen_layers) == expected
-    assert saves[7:9] == [7, 8]
+    assert saves[7:9] == [8, 9]
     assert load(tmp_path / "resumed").digest() == load(tmp_path / "unbroken").digest()
 
 
@@ -159,6 +163,6 @@ def test_more_tuned_layers_than_memory_holds_are_refused_at_once(
 def test_batches_hold_each_text_once_with_little_padding():
     random = np.random.default_rng(0)
     lengths = random.integers(3, 60, 4000)
-    batches = shuffled_batches(lengths, 32, random)
+    batches = shuffled_batches(lengths, [1] * 4000, 32, random)
     assert sorted(row for batch in batches for row in batch) == list(range(4000))
     assert sum(len(batch) * lengths[batch].max() for batch in batches) < 1.05 * lengths.sum()

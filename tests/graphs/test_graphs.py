@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch_geometric.data import Batch
 
+from hgf.data.schema import Utterance
 from hgf.errors import UserError
 from hgf.graphs.batching import batches, collate
 from hgf.graphs.build import build_graph, build_graphs
 from hgf.graphs.graphset import UNKNOWN, GraphSet
 from hgf.graphs.masking import describe_masking
 from hgf.graphs.relations import build_edges, number_speakers
-from hgf.schema import Utterance
 from tests.dialogues import make_corpus, make_graphs
 
 
@@ -37,7 +37,7 @@ def test_graphs_come_back_whole_from_disk(tmp_path):
     written.write(tmp_path / "graphs")
     read = GraphSet.read(tmp_path / "graphs")
     assert replace(read, graphs=[]) == replace(written, graphs=[])
-    for before, after in zip(written.graphs, read.graphs, strict=True):
+    for before, after in zip(written.dialogues, read.dialogues, strict=True):
         assert after.validate()
         torch.testing.assert_close(after.to_dict(), before.to_dict(), atol=0, rtol=0)
 
@@ -47,7 +47,7 @@ def test_missing_features_and_labels_keep_their_node():
     first = utterances[0] = replace(utterances[0], label=None, gender=None, flags=("overlong",))
     del features["audio"].by_key[first.key]
     features["audio"].flags[first.key] = ["audio_silent"]
-    graph = build_graphs(utterances, features, 2)["train"].graphs[0]
+    graph = build_graphs(utterances, features, 2)["train"].dialogues[0]
     assert (graph.y[0], graph.gender[0]) == (UNKNOWN, UNKNOWN)
     assert (graph.has_audio[0], graph.has_text[0], graph.x_audio[0].any()) == (False, True, False)
     account = describe_masking(utterances, features)
@@ -69,7 +69,7 @@ def test_a_huge_fully_connected_dialogue_is_refused():
 
 
 def test_a_batch_is_the_stock_one():
-    graphs = make_graphs()["train"].graphs
+    graphs = make_graphs()["train"].dialogues
     ours, stock = collate(graphs).to_dict(), Batch.from_data_list(graphs).to_dict()
     assert (ours.pop("reach"), ours.pop("lengths").tolist()) == (
         stock.pop("reach").max(),

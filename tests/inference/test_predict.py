@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 import hgf as package
+from hgf.data.schema import Clip
 from hgf.errors import UserError
 from hgf.inference import recogniser
 from hgf.inference.conversation import read_conversation
 from hgf.media.sound import read_sounds
-from hgf.schema import Clip
 from hgf.transcripts.readers import read_turns
 from tests.inference.conversations import BUNDLE, FORMAT_1, MEDIA, TABLE, TURNS, write_transcript
 from tests.recordings import tone, write_wav

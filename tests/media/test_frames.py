@@ -2,10 +2,10 @@ import av
 import numpy as np
 import pytest
 
+from hgf.data.schema import Clip
 from hgf.media import frames
 from hgf.media.frames import read_frames
 from hgf.media.probe import probe
-from hgf.schema import Clip
 from tests.recordings import greys, tone, write_media
 
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from hgf.data.schema import Clip
 from hgf.media.container import UnreadableMedia
 from hgf.media.probe import probe
 from hgf.media.sound import read_sounds
-from hgf.schema import Clip
 from tests.recordings import greys, tone, write_media, write_wav
 
 

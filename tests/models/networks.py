@@ -5,7 +5,6 @@ import torch
 from hgf.graphs.batching import collate
 from hgf.models.settings import ModelSettings
 from hgf.models.stored import StoredModel
-from hgf.training.loss import joint_loss
 from tests.dialogues import DIMS, LABELS, make_graphs
 
 
@@ -15,9 +14,9 @@ def new_model(dims=DIMS, **settings):
 
 
 def assert_every_parameter_learns(network, dims, autocast=False):
-    batch = collate(make_graphs(dims=dims)["train"].graphs)
+    batch = collate(make_graphs(dims=dims)["train"].dialogues)
     with torch.autocast("cpu", torch.bfloat16, enabled=autocast):
-        loss = joint_loss(network(batch), batch.y, batch.gender)
+        loss = network.loss(network(batch), batch)
     loss.backward()
     for name, weight in network.named_parameters():
         assert weight.grad.isfinite().all(), name

@@ -15,12 +15,12 @@ from tests.models.networks import new_model
 
 
 def setting(name):
-    batch = collate(make_graphs(length=12)["dev"].graphs)
+    batch = collate(make_graphs(length=12)["dev"].dialogues)
     return new_model(name=name).network.eval(), batch
 
 
 def test_no_context_sees_each_utterance_alone():
-    network, graph = new_model(name="no-context").network, make_graphs()["dev"].graphs[0]
+    network, graph = new_model(name="no-context").network, make_graphs()["dev"].dialogues[0]
     before = predict(network, [graph]).probabilities
     graph.x_text[0] += 5
     changed = (predict(network, [graph]).probabilities != before).any(axis=1)

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import pytest
+from hgf.components.provenance import imported_modules
 
+from hgf.components.settings import read_params
 from hgf.corpora.table import read_table
-from hgf.params import read_params
-from hgf.provenance import imported_modules
 from hgf.workspace.parameters import KEYS
 from tests.encoders import DEMO
 

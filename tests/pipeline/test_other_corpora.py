@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import hgf
+from hgf.data.schema import Clip
 from hgf.errors import UserError
 from hgf.media.frames import read_frames
-from hgf.schema import Clip
 from hgf.vectors import Vectors
 from tests.miniatures import WIDTHS, write_iemocap, write_pickle
 from tests.workspaces import ROOT, Workspace

@@ -5,7 +5,7 @@ import shutil
 
 from dvc.repo import Repo
 
-from hgf.params import read_params
+from hgf.components.settings import read_params
 from hgf.workspace.parameters import KEYS
 from tests.workspaces import TABLE
 

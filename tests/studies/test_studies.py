@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
+from hgf.components.settings import read_params
 from hgf.errors import UserError
-from hgf.params import read_params
 from hgf.studies.definition import read_study
 from tests.miniatures import write_pickle
 from tests.workspaces import ROOT, Workspace, stages_run, wait_until

@@ -2,13 +2,13 @@ import pytest
 import torch
 
 from hgf.graphs.batching import collate
-from hgf.training.modality_dropout import drop_modalities
+from hgf.models.training.modality_dropout import drop_modalities
 from tests.dialogues import DIMS, make_graphs
 
 
 def test_whole_dialogues_lose_modalities_and_never_all():
     torch.manual_seed(0)
-    graphs = make_graphs(dialogues=600, length=3)["train"].graphs
+    graphs = make_graphs(dialogues=600, length=3)["train"].dialogues
     batch = collate(graphs)
     drop_modalities(batch, list(DIMS), 0.3)
     kept = torch.stack([batch[f"has_{modality}"] for modality in DIMS], dim=1)

@@ -8,12 +8,26 @@ from typing import Any
 
 import numpy as np
 
-from hgf.features.clips import ClipResult
+from hgf.compute.versions import versions
+from hgf.data.schema import Clip, Utterance
+from hgf.features.clips import ClipResult, ClipWork, extract_clips
+from hgf.features.extractor import Extractor
 from hgf.media.sound import RATE, read_sounds, sound_fault
-from hgf.schema import Clip
+from hgf.vectors import Vectors
 
 WIDTH = 1582
+LIBRARIES = ("opensmile", "av")
 _ONE_AT_A_TIME = threading.Lock()  # A Dask worker may have threads; openSMILE has global state.
+
+
+class IS10(Extractor):
+    def extract(self, utterances: Sequence[Utterance]) -> Vectors:
+        job = ClipWork("audio", describe_clips, {}, __name__, LIBRARIES)
+        clips = {utterance.key: utterance.audio for utterance in utterances if utterance.audio}
+        return Vectors(WIDTH, *extract_clips(job, clips, self.cached))
+
+    def origin(self) -> dict[str, Any]:
+        return {"settings": {"extractor": "is10"}, "versions": versions(*LIBRARIES)}
 
 
 def describe_clips(folder: Path, clips: Sequence[Clip]) -> list[ClipResult]:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -10,28 +11,37 @@ import transformers
 from torch import Tensor
 from torch.nn import functional
 
-from hgf.device import pick_device
+from hgf.components.settings import Settings as BaseSettings
+from hgf.compute.device import computing, describe_hardware, pick_device
+from hgf.compute.hub import fetching, hub_revision, quiet_transformers
+from hgf.compute.versions import versions
+from hgf.data.schema import Clip, Utterance
 from hgf.errors import UserError
-from hgf.features.clips import ClipResult
-from hgf.hub import fetching, quieten_transformers
+from hgf.features.clips import ClipResult, ClipWork, extract_clips
+from hgf.features.extractor import Extractor
 from hgf.media.sound import RATE, read_sounds, sound_fault
 from hgf.nn.onednn_linear import use_onednn
-from hgf.schema import Clip
-from hgf.store import atomic
+from hgf.vectors import Vectors
 
+LIBRARIES = ("torch", "transformers", "av")
 LONGEST_PIECE = 30 * RATE  # Whisper has positions for no more.
 
 
-class SpeechEncoder:
+class SpeechEncoder(Extractor):
     """The feature is the mean over time of the middle layer and of the last, joined.
 
     A recogniser's last layer keeps the words, and loses much of how they were said.
     """
 
-    def __init__(self, name: str) -> None:
-        quieten_transformers()
+    class Settings(BaseSettings):
+        extractor: str  # Its hub name or folder
+
+    @computing()
+    def __init__(self, settings: Settings, folder: str = "") -> None:
+        super().__init__(settings)
+        name = folder or settings.extractor
         fix = "Set audio.extractor to is10, or to a speech encoder such as openai/whisper-base."
-        with fetching(f"the speech encoder '{name}'", fix):
+        with fetching(f"the speech encoder '{name}'", fix), quiet_transformers():
             options = {"trust_remote_code": False}
             self.model = transformers.AutoModel.from_pretrained(
                 name, dtype=torch.float32, **options
@@ -44,6 +54,16 @@ class SpeechEncoder:
         self.device = pick_device()
         use_onednn(self.model.to(self.device).eval())
         self.width: int = 2 * self.model.config.hidden_size
+        self.revision = hub_revision(name)
+
+    @computing()
+    def extract(self, utterances: Sequence[Utterance]) -> Vectors:
+        identity = {"weights": self.cached and self.digest(), "on": describe_hardware(self.device)}
+        job = ClipWork(
+            "audio", self.describe_clips, identity, __name__, LIBRARIES, in_workers=False
+        )
+        clips = {utterance.key: utterance.audio for utterance in utterances if utterance.audio}
+        return Vectors(self.width, *extract_clips(job, clips, self.cached))
 
     def describe_clips(self, folder: Path, clips: Sequence[Clip]) -> list[ClipResult]:
         return [
@@ -58,12 +78,23 @@ class SpeechEncoder:
                 content.update(weight.detach().cpu().contiguous().numpy().data)
         return content.hexdigest()
 
+    @quiet_transformers()
     def save(self, folder: Path) -> None:
         if hasattr(self.model, "masked_spec_embed"):
             self.model.masked_spec_embed.data.zero_()
-        with atomic(folder) as partial:
-            self.model.save_pretrained(partial)
-            self.frontend.save_pretrained(partial)
+        self.model.save_pretrained(folder)
+        self.frontend.save_pretrained(folder)
+
+    @classmethod
+    def load(cls, folder: Path, settings: Settings) -> Self:
+        return cls(settings, str(folder))
+
+    def facts(self) -> dict[str, Any]:
+        name = self.settings.extractor
+        return {"extractor": name if self.revision else Path(name).name, "revision": self.revision}
+
+    def origin(self) -> dict[str, Any]:
+        return super().origin() | {"revision": self.revision, "versions": versions(*LIBRARIES)}
 
     @torch.no_grad()
     def _pool(self, samples: np.ndarray) -> ClipResult:

@@ -21,12 +21,26 @@ def distinct_batches(texts: Iterable[Tokens]) -> list[list[Tokens]]:
 
 
 def shuffled_batches(
-    lengths: Sequence[int], size: int, random: np.random.Generator
+    lengths: Sequence[int], counts: Sequence[int], size: int, random: np.random.Generator
 ) -> list[list[int]]:
-    """Indices for one epoch: shuffled, sorted by length within pools, the batches shuffled."""
+    """Indices for one epoch: shuffled, sorted by length within pools, the batches shuffled.
+
+    A batch holds about `size` utterances, of which each text has its count.
+    """
     order = random.permutation(len(lengths)).tolist()
     batches = []
-    for start in range(0, len(order), size * BATCHES_PER_POOL):
-        pool = sorted(order[start : start + size * BATCHES_PER_POOL], key=lengths.__getitem__)
-        batches += [pool[at : at + size] for at in range(0, len(pool), size)]
+    for pool in _runs(order, counts, size * BATCHES_PER_POOL):
+        batches += _runs(sorted(pool, key=lengths.__getitem__), counts, size)
     return [batches[index] for index in random.permutation(len(batches))]
+
+
+def _runs(order: list[int], counts: Sequence[int], size: int) -> list[list[int]]:
+    runs: list[list[int]] = []
+    held = 0
+    for index in order:
+        if not runs or held + counts[index] / 2 > size:
+            runs.append([])
+            held = 0
+        runs[-1].append(index)
+        held += counts[index]
+    return runs

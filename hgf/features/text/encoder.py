@@ -1,45 +1,47 @@
-"""A hub encoder that can be cut in two, so that its lower layers run once for each text."""
+"""A hub encoder or a tuned one, with its tokenizer."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import Any
 
 import torch
 import transformers
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from hgf.compute.hub import fetching, hub_revision, quiet_transformers
 from hgf.errors import UserError
-from hgf.hub import fetching, quieten_transformers
+from hgf.features.text.adapters import Adapter
+from hgf.features.text.cut import Cut
 from hgf.nn.onednn_linear import use_onednn
-from hgf.store import atomic
 
 Tokens = tuple[int, ...]
 PROBE = ["Well, that went badly.", "Well, that is the best news I have had all year!"]
 
 
-class _ReachedCut(Exception):
-    """Carries the last frozen layer's output out of the model's forward pass."""
-
-
 class TextEncoder:
+    """Unless `merged`, the adapter is left off the layers above the frozen ones, to be tuned."""
+
     def __init__(
-        self, name: str, frozen_layers: int, max_tokens: int, device: torch.device
+        self,
+        source: Adapter,
+        frozen_layers: int,
+        max_tokens: int,
+        device: torch.device,
+        merged: bool = True,
     ) -> None:
-        quieten_transformers()
+        self.name, self.device = source.base, device
         fix = "Set finetune.model to a model's folder, or to a hub name that can be reached."
-        with fetching(f"the text encoder '{name}'", fix):
+        if source.revision:
+            fix = "This model is a small change to that encoder, which is downloaded on first use."
+        with fetching(f"the text encoder '{self.name}'", fix), quiet_transformers():
+            options = {"revision": source.revision, "trust_remote_code": False}
             self.model = transformers.AutoModel.from_pretrained(
-                name, dtype=torch.float32, trust_remote_code=False
+                self.name, dtype=torch.float32, **options
             )
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
-                name, trust_remote_code=False
-            )
-        self.name, self.device = name, device
-        self.model.to(device).eval()
-        use_onednn(self.model)
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(self.name, **options)
+        self.source = Adapter(self.name, source.revision or hub_revision(self.name), source.weights)
         config = self.model.config
         self.width: int = config.hidden_size
         self.depth: int = config.num_hidden_layers
@@ -47,10 +49,17 @@ class TextEncoder:
         positions = getattr(config, "max_position_embeddings", 514) - 2
         self.positions: int = min(self.tokenizer.model_max_length, positions)
         self.max_tokens = min(max_tokens, self.positions)
-        self._layers_give_tuples = False
-        self.frozen: list[nn.Module] = []
-        self._require_first_token_reads_text()
+        self.cut: Cut | None = None
+        self.model.eval()
         self._freeze(frozen_layers)
+        tuned = {name for name, weight in self.model.named_parameters() if weight.requires_grad}
+        fixed = [name for name in source.layers if merged or f"{name}.weight" not in tuned]
+        source.merge_into(self.model, fixed)
+        use_onednn(self.model.to(device))
+
+    @property
+    def frozen_layers(self) -> int:
+        return self.cut.at if self.cut else 0
 
     def tokenize(self, texts: Sequence[str], limit: int | None = None) -> list[Tokens]:
         encoded = self.tokenizer(
@@ -63,25 +72,20 @@ class TextEncoder:
 
     def last_states(self, batch: Sequence[Tokens], lower: Sequence[Tensor] = ()) -> Tensor:
         """`(texts, longest, width)`. Given `lower`, the frozen layers are not run."""
-        with self._frozen_layers_giving(lower):
-            return self.model(**self._pad(batch)).last_hidden_state
+        inputs, skipping = self._pad(batch), nullcontext()
+        if lower and self.cut:
+            states = pad_sequence(list(lower), batch_first=True)
+            skipping = self.cut.without_lower(states.to(self.model.device))
+        with skipping:
+            return self.model(**inputs).last_hidden_state
 
     @torch.no_grad()
     def lower_states(self, batch: Sequence[Tokens]) -> list[Tensor]:
         """What the frozen layers make of each text, without dropout: `(tokens, width)` each."""
-
-        def stop(_layer: nn.Module, _inputs: Any, output: Any) -> None:
-            raise _ReachedCut(output)
-
-        self.model.eval()
-        with self.frozen[-1].register_forward_hook(stop):
-            try:
-                self.model(**self._pad(batch))
-            except _ReachedCut as cut:
-                output = cut.args[0]
-        self._layers_give_tuples = isinstance(output, tuple)
-        states = output[0] if self._layers_give_tuples else output
-        return [state[: len(tokens)].cpu() for state, tokens in zip(states, batch, strict=True)]
+        assert self.cut
+        with self.cut.without_upper() as first, torch.autocast(self.device.type, enabled=False):
+            self.model.eval()(**self._pad(batch))
+        return [x[: len(tokens)].cpu() for x, tokens in zip(first.received, batch, strict=True)]
 
     def digest(self, frozen_only: bool = False) -> str:
         """A key for the architecture and its weights, whatever name or folder they came from."""
@@ -93,34 +97,14 @@ class TextEncoder:
                 content.update(weight.detach().cpu().contiguous().numpy().data)
         return content.hexdigest()
 
+    @quiet_transformers()
     def save(self, folder: Path) -> None:
         """An ordinary transformers folder."""
-        with atomic(folder) as partial:
-            self.model.save_pretrained(partial)
-            self.tokenizer.save_pretrained(partial)
-
-    def _pad(self, batch: Sequence[Tokens]) -> dict[str, Tensor]:
-        rows = [torch.tensor(tokens) for tokens in batch]
-        ids = pad_sequence(rows, batch_first=True, padding_value=self.tokenizer.pad_token_id)
-        mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
-        return {"input_ids": ids.to(self.device), "attention_mask": mask.to(self.device)}
-
-    @contextmanager
-    def _frozen_layers_giving(self, lower: Sequence[Tensor]) -> Iterator[None]:
-        """Stand in for the frozen layers. The model still builds its own masks and positions."""
-        skipped = self.frozen if lower else []
-        if lower:
-            states = pad_sequence(list(lower), batch_first=True).to(self.device)
-        for layer in skipped:
-            layer.forward = lambda *_, **__: (states, None) if self._layers_give_tuples else states
-        try:
-            yield
-        finally:
-            for layer in skipped:
-                del layer.forward
+        self.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
 
     @torch.no_grad()
-    def _require_first_token_reads_text(self) -> None:
+    def require_first_token_reads_text(self) -> None:
         config = self.model.config
         usable = self.tokenizer.pad_token_id is not None and not config.is_encoder_decoder
         if not usable or torch.equal(*self.last_states(self.tokenize(PROBE))[:, 0]):
@@ -129,6 +113,12 @@ class TextEncoder:
                 "text. Name one like RoBERTa or BERT."
             )
 
+    def _pad(self, batch: Sequence[Tokens]) -> dict[str, Tensor]:
+        rows, device = [torch.tensor(tokens) for tokens in batch], self.model.device
+        ids = pad_sequence(rows, batch_first=True, padding_value=self.tokenizer.pad_token_id)
+        mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
+        return {"input_ids": ids.to(device), "attention_mask": mask.to(device)}
+
     def _freeze(self, frozen_layers: int) -> None:
         if frozen_layers >= self.depth:
             raise UserError(
@@ -136,24 +126,25 @@ class TextEncoder:
                 "layers. Lower it, or count from the top: -2 tunes the top two."
             )
         count = frozen_layers if frozen_layers >= 0 else max(0, self.depth + frozen_layers)
-        stacks = [m for m in self.model.modules() if isinstance(m, nn.ModuleList)]
-        layers = next((list(stack) for stack in stacks if len(stack) == self.depth), [])
-        self.frozen = layers[:count]
-        if self.frozen and self._cut_is_exact():
-            self.model.requires_grad_(False)
-            for layer in layers[count:]:
-                layer.requires_grad_(True)
-            return
+        stacks = (m for m in self.model.modules() if isinstance(m, nn.ModuleList))
+        layers = next((stack for stack in stacks if len(stack) == self.depth), None)
+        for in_tuple in (False, True) if layers and count else ():
+            assert layers
+            self.cut = Cut(layers, count, in_tuple)
+            if self._cut_is_exact():
+                self.model.requires_grad_(False)
+                layers[count:].requires_grad_(True)
+                return
         if frozen_layers > 0:
             raise UserError(f"'{self.name}' cannot be cut in two. Set finetune.frozen_layers to 0.")
         # Nothing to freeze, or layers that share their weights (ALBERT): the top ones are all.
-        self.frozen = []
+        self.cut = None
         self.model.get_input_embeddings().requires_grad_(False)
 
     @torch.no_grad()
     def _cut_is_exact(self) -> bool:
-        probe = self.tokenize(PROBE)
-        with suppress(RuntimeError, TypeError, ValueError, IndexError):
+        with suppress(RuntimeError, TypeError, ValueError, IndexError, AttributeError):
+            probe = self.tokenize(PROBE)
             in_two = self.last_states(probe, self.lower_states(probe))[:, 0]
             return torch.allclose(in_two, self.last_states(probe)[:, 0], atol=1e-3)
         return False

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from string import ascii_uppercase
 
+from hgf.data.schema import Dialogue, Utterance, group_dialogues
 from hgf.errors import UserError
 from hgf.features.text.encoder import TextEncoder, Tokens
-from hgf.schema import Dialogue, Utterance, group_dialogues
 
 MAX_PASSAGE_TOKENS = 512
 FIRST_TOKEN = (0, 1)

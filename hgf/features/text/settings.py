@@ -4,14 +4,17 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from hgf.params import Settings
+from hgf.components.settings import Settings
 
 
 class FinetuneSettings(Settings):
     model: str = Field("FacebookAI/roberta-large", min_length=1)
-    epochs: PositiveInt = 3
+    epochs: NonNegativeInt = 3
     frozen_layers: int = 0
+    lora_rank: int = Field(0, ge=0, le=256)
+    pack_encoder: bool = False
     context: bool = False
+    vary: float = Field(0, ge=0, le=1)
     lr: PositiveFloat | Literal["auto"] = "auto"
     head_lr: PositiveFloat = 3e-4
     batch_size: PositiveInt = 32
@@ -23,4 +26,6 @@ class FinetuneSettings(Settings):
         """The deeper the tuned stack, the smaller the steps that it bears."""
         if self.lr != "auto":
             return self.lr
+        if self.lora_rank:
+            return 4e-4 if tuned_layers <= 12 else 2e-4
         return 5e-5 if tuned_layers <= 6 else 3e-5 if tuned_layers <= 12 else 1.5e-5

@@ -9,14 +9,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.models import DenseNet
 
-from hgf.checkpoint import Weights, read_weights, write_weights
-from hgf.progress import progress
+from hgf.compute.progress import progress
+from hgf.data.weights import Weights, read_weights, write_weights
 
 WIDTH = 342
 EXPRESSIONS = (
     "neutral", "happiness", "surprise", "sadness", "anger", "disgust", "fear", "contempt",
 )  # fmt: skip
-SHIPPED_WEIGHTS = Path(__file__).parent / "weights" / "densenet-ferplus.safetensors"
+SHIPPED_WEIGHTS = Path(__file__).parent / "weights/densenet-ferplus.safetensors"
 CPU_BATCH, GPU_BATCH = 16, 512  # On a CPU, more faces than this outgrow the caches.
 
 

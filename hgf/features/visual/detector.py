@@ -2,6 +2,8 @@
 
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,9 +11,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from hgf.compute.hub import fetching
+from hgf.data.store import file_digest
 from hgf.errors import UserError
-from hgf.hub import fetching
-from hgf.store import file_digest
 
 REPOSITORY = "opencv/face_detection_yunet"
 FILE = "face_detection_yunet_2023mar.onnx"
@@ -47,6 +49,19 @@ def locate_model() -> Path:
     return path
 
 
+@contextmanager
+def one_quiet_thread() -> Iterator[None]:
+    """Clips are searched side by side instead."""
+    threads, level = cv2.getNumThreads(), cv2.utils.logging.getLogLevel()
+    cv2.setNumThreads(1)
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(threads)
+        cv2.utils.logging.setLogLevel(level)
+
+
 def detect_faces(model: Path, image: np.ndarray) -> list[Detection]:
     height, width = image.shape[:2]
     scale = min(1.0, LONGEST_SIDE / max(height, width))
@@ -63,6 +78,4 @@ def _load(model: Path, _thread: int) -> cv2.FaceDetectorYN:
     """A detector holds its input size, so each thread has its own."""
     if not model.is_file():  # A worker on another machine
         model = locate_model()
-    cv2.setNumThreads(1)  # Clips are searched side by side instead.
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
     return cv2.FaceDetectorYN.create(str(model), "", (LONGEST_SIDE, LONGEST_SIDE), MIN_CONFIDENCE)

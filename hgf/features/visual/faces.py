@@ -8,14 +8,14 @@ import cv2
 import numpy as np
 from pydantic import Field
 
-from hgf.features.clips import ClipResult, Extractor, extract_clips
+from hgf.components.settings import Settings
+from hgf.data.schema import Box, Clip, Utterance
+from hgf.features.clips import ClipResult, ClipWork, extract_clips
 from hgf.features.visual.crops import FaceCrops
-from hgf.features.visual.detector import detect_faces, locate_model
+from hgf.features.visual.detector import detect_faces, locate_model, one_quiet_thread
 from hgf.features.visual.framing import crop_face
 from hgf.features.visual.tracking import Sighting, follow, likeliest_speaker
 from hgf.media.frames import read_frames
-from hgf.params import Settings
-from hgf.schema import Box, Clip, Utterance
 
 LIBRARIES = ("av", "opencv-python-headless")
 NO_FACE = ClipResult(None, ["no_face"])
@@ -26,20 +26,17 @@ class FacesSettings(Settings):
 
 
 def extract_faces(
-    folder: Path,
-    utterances: Sequence[Utterance],
-    settings: FacesSettings,
-    cached: bool = True,
-    detector: Path | None = None,
+    utterances: Sequence[Utterance], fps: float, cached: bool = True, detector: Path | None = None
 ) -> FaceCrops:
     clips = {utterance.key: utterance.video for utterance in utterances if utterance.video}
     if detector is None and any(clip.face is None for clip in clips.values()):
         detector = locate_model()
-    work = partial(crop_speakers, fps=settings.fps, detector=detector)
-    extractor = Extractor("faces", work, settings.model_dump(), __name__, LIBRARIES)
-    return FaceCrops(*extract_clips(extractor, folder, clips, cached))
+    work = partial(crop_speakers, fps=fps, detector=detector)
+    job = ClipWork("faces", work, {"fps": float(fps)}, __name__, LIBRARIES)
+    return FaceCrops(*extract_clips(job, clips, cached))
 
 
+@one_quiet_thread()
 def crop_speakers(
     folder: Path, clips: Sequence[Clip], fps: float, detector: Path | None
 ) -> list[ClipResult]:

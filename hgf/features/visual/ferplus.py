@@ -68,5 +68,9 @@ def _read_columns(folder: Path, name: str, columns: list[str]) -> pd.DataFrame:
 @torch.no_grad()
 def score(network: FaceNetwork, faces: RatedFaces) -> dict[str, float]:
     images, labels = faces.with_majority()
-    predicted = network.classifier(network.embed_all(images)).argmax(dim=1).cpu().numpy()
-    return {"accuracy": float((predicted == labels).mean()), "images": len(labels)}
+    logits = network.classifier(network.embed_all(images)).cpu()
+    return {
+        "accuracy": float((logits.argmax(dim=1).numpy() == labels).mean()),
+        "loss": torch.nn.functional.cross_entropy(logits, torch.tensor(labels)).item(),
+        "images": len(labels),
+    }

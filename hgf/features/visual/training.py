@@ -10,16 +10,23 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from hgf.checkpoint import TrainingState, seed_step, set_learning_rates
-from hgf.device import autocast, describe_hardware, pick_device, resolve_precision
+from hgf.components.sources import code_digest
+from hgf.compute.cache import entry_path
+from hgf.compute.device import (
+    autocast,
+    computing,
+    describe_hardware,
+    pick_device,
+    resolve_precision,
+)
+from hgf.compute.progress import note
+from hgf.data.store import digest, file_digest
 from hgf.errors import UserError
 from hgf.features.visual.densenet import FaceNetwork, load_network, save_network
 from hgf.features.visual.ferplus import RatedFaces, score
 from hgf.features.visual.muon import Muon
-from hgf.progress import note, progress
-from hgf.provenance import code_digest
-from hgf.runtime import cache_folder
-from hgf.store import digest, file_digest
+from hgf.training.loop import Learner, fit, seed_step
+from hgf.training.state import Scores, TrainingState
 
 WARM_UP = 0.04
 MAX_TURN, MAX_ZOOM, MAX_SHIFT = math.radians(12), 0.14, 0.07
@@ -46,69 +53,68 @@ def augment(faces: Tensor) -> Tensor:
     return functional.grid_sample(images, grid, "bicubic", "border", align_corners=False)[:, 0]
 
 
-def build_optimisers(network: FaceNetwork, recipe: Recipe) -> list[torch.optim.Optimizer]:
-    kernels = [weight for weight in network.parameters() if weight.dim() == 4]
-    others = [weight for weight in network.parameters() if weight.dim() != 4]
-    return [
-        Muon(kernels, recipe.lr, recipe.weight_decay),
-        torch.optim.AdamW([{"params": others, "peak_lr": recipe.lr}], weight_decay=0, fused=True),
-    ]
+class FaceLearner(Learner):
+    name, rates = "Training the face network", "--lr"
+    module: FaceNetwork
+
+    def __init__(
+        self, network: FaceNetwork, train: RatedFaces, dev: RatedFaces, recipe: Recipe
+    ) -> None:
+        self.device, self.dev, self.recipe = pick_device(), dev, recipe
+        self.module = network.to(self.device)
+        self.precision = resolve_precision("auto", self.device)
+        self.images, self.shares = (
+            torch.tensor(x, device=self.device) for x in train.with_shares()
+        )
+        kernels = [weight for weight in network.parameters() if weight.dim() == 4]
+        others = {"params": [w for w in network.parameters() if w.dim() != 4], "peak_lr": recipe.lr}
+        self.optimisers = [
+            Muon(kernels, recipe.lr, recipe.weight_decay),
+            torch.optim.AdamW([others], weight_decay=0, fused=True),
+        ]
+
+    def batches(self, epoch: int, random: np.random.Generator) -> list[np.ndarray]:
+        self.module.size = self.recipe.sizes[epoch]
+        order = random.permutation(len(self.images))
+        return np.array_split(order, math.ceil(len(order) / self.recipe.batch_size))
+
+    def step(self, rows: np.ndarray) -> Tensor:
+        faces = augment(self.images[rows])
+        with autocast(self.precision, self.device):
+            loss = functional.cross_entropy(self.module.train()(faces), self.shares[rows])
+        self.module.zero_grad()
+        loss.backward()
+        for optimiser in self.optimisers:
+            optimiser.step()
+        return loss
+
+    def score(self) -> Scores:
+        found = score(self.module, self.dev)
+        return {"dev_accuracy": found["accuracy"], "dev_loss": found["loss"]}
+
+    def after_epoch(self, state: TrainingState) -> None:
+        epoch, accuracy = len(state.history), state.history[-1]["dev_accuracy"]
+        note(f"Epoch {epoch}, {self.module.size} pixels: PublicTest accuracy {accuracy:.4f}")
 
 
+@computing()
 def train_face_network(
     train: RatedFaces, dev: RatedFaces, recipe: Recipe, out: Path, start_from: Path | None = None
 ) -> None:
-    """Keep the best epoch so far in `out`. The same call resumes after a stop."""
-    device = pick_device()
-    precision = resolve_precision("auto", device)
-    images, shares = (torch.tensor(array, device=device) for array in train.with_shares())
+    """Write the best epoch's weights to `out`. The same call resumes after a stop."""
+    if out.exists():
+        raise UserError(f"{out} exists. Name another file.")
     seed_step(recipe.seed, 0)
-    network = (load_network(start_from) if start_from else FaceNetwork(recipe.sizes[0])).to(device)
-    optimisers = build_optimisers(network, recipe)
+    network = load_network(start_from) if start_from else FaceNetwork(recipe.sizes[0])
+    learner = FaceLearner(network, train, dev, recipe)
     data = hashlib.sha256(train.images.tobytes() + train.votes.tobytes()).hexdigest()
-    origin = file_digest(start_from) if start_from else None
-    key = digest(asdict(recipe), data, origin, precision, code_digest(__name__))
-    state = TrainingState(cache_folder("face-network") / f"{key}.safetensors", network, optimisers)
-    if out.exists() and not state.path.exists():
-        raise UserError(f"{out} exists, and not from an unfinished run like this. Name another.")
-    state.resume()
-
-    def write_best() -> None:
-        save_network(
-            out,
-            state.best_weights,
-            recipe.sizes[state.best_epoch - 1],
-            recipe=asdict(recipe),
-            started_from=origin,
-            epoch=state.best_epoch,
-            history=state.history,
-            precision=precision,
-            hardware=describe_hardware(device),
-        )
-
-    per_epoch = math.ceil(len(images) / recipe.batch_size)
-    for epoch in range(len(state.history), len(recipe.sizes)):
-        network.size = recipe.sizes[epoch]
-        network.train()
-        order = np.random.default_rng([recipe.seed, epoch]).permutation(len(images))
-        batches = np.array_split(order, per_epoch)[state.step - epoch * per_epoch :]
-        for batch in progress(batches, f"Epoch {epoch + 1} of {len(recipe.sizes)}"):
-            seed_step(recipe.seed, state.step)
-            set_learning_rates(optimisers, state.step, per_epoch * len(recipe.sizes), WARM_UP)
-            faces = augment(images[batch])
-            with autocast(precision, device):
-                loss = functional.cross_entropy(network(faces), shares[batch])
-            network.zero_grad()
-            loss.backward()
-            for optimiser in optimisers:
-                optimiser.step()
-            state.step += 1
-            state.epoch_loss += loss.item()
-            state.save_if_due()
-        accuracy = score(network, dev)["accuracy"]
-        state.end_epoch(per_epoch, "dev_accuracy", accuracy)
-        state.save()
-        write_best()
-        note(f"Epoch {epoch + 1}, {network.size} pixels: PublicTest accuracy {accuracy:.4f}")
-    write_best()
-    state.path.unlink()
+    origin = {
+        "recipe": asdict(recipe),
+        "started_from": file_digest(start_from) if start_from else None,
+        "precision": learner.precision,
+        "hardware": describe_hardware(learner.device),
+    }
+    checkpoint = entry_path("face-network", digest(origin, data, code_digest(__name__)))
+    state = fit(learner, checkpoint, len(recipe.sizes), recipe.seed, warm_up=WARM_UP)
+    origin |= {"epoch": state.best_epoch, "history": state.history}
+    save_network(out, network.state_dict(), recipe.sizes[state.best_epoch - 1], **origin)

@@ -6,14 +6,14 @@ Layer normalisation stands in for batch normalisation, so that batch mates never
 
 from collections.abc import Mapping
 
+from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
-from torch_geometric.data import Batch
 
+from hgf.graphs.graph import Batch
 from hgf.graphs.relations import RELATIONS
 from hgf.models.heads import Output, classifier
 from hgf.models.network import Network, neighbourhood_of, sole_head
-from hgf.models.settings import ModelSettings
 from hgf.nn.graph_transformer import GraphTransformer
 from hgf.nn.rgcn_conv import RGCNConv
 from hgf.nn.temporal_attention import attend_within_dialogues
@@ -38,7 +38,10 @@ class EncoderLayer(nn.Module):
 
 
 class COGMEN(Network):
-    def __init__(self, settings: ModelSettings, dims: Mapping[str, int], classes: int) -> None:
+    class Settings(Network.Settings):
+        width: int = Field(160, gt=0, multiple_of=HEADS)
+
+    def __init__(self, settings: Settings, dims: Mapping[str, int], classes: int) -> None:
         super().__init__(settings, dims, classes)
         width = settings.width
         self.project = nn.Linear(sum(dims.values()), width)

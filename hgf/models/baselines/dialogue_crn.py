@@ -7,12 +7,12 @@ any corpus. Attention scores are scaled. The loss is plain cross-entropy, with n
 from collections.abc import Mapping
 
 import torch
+from pydantic import Field
 from torch import Tensor, nn
-from torch_geometric.data import Batch
 
+from hgf.graphs.graph import Batch
 from hgf.models.heads import Output
 from hgf.models.network import Network, sole_head
-from hgf.models.settings import ModelSettings
 from hgf.nn.context_rnn import ContextRNN
 from hgf.nn.temporal_attention import attend_within_dialogues
 
@@ -38,7 +38,10 @@ class Reasoner(nn.Module):
 
 
 class DialogueCRN(Network):
-    def __init__(self, settings: ModelSettings, dims: Mapping[str, int], classes: int) -> None:
+    class Settings(Network.Settings):
+        width: int = Field(160, gt=0, multiple_of=2)  # Half for each direction
+
+    def __init__(self, settings: Settings, dims: Mapping[str, int], classes: int) -> None:
         super().__init__(settings, dims, classes)
         width = settings.width
         self.situation = ContextRNN(sum(dims.values()), width, nn.LSTM, layers=2)

@@ -7,13 +7,13 @@ the paper has two for each ordered pair of speakers. Attention scores are scaled
 from collections.abc import Mapping
 
 import torch
+from pydantic import Field
 from torch import Tensor, nn
-from torch_geometric.data import Batch
 
+from hgf.graphs.graph import Batch
 from hgf.graphs.relations import RELATIONS
 from hgf.models.heads import Output, classifier
 from hgf.models.network import Network, neighbourhood_of, sole_head
-from hgf.models.settings import ModelSettings
 from hgf.nn.context_rnn import ContextRNN
 from hgf.nn.graph_conv import GraphConv
 from hgf.nn.neighbourhood import Neighbourhood
@@ -22,7 +22,10 @@ from hgf.nn.temporal_attention import TemporalAttention
 
 
 class DialogueGCN(Network):
-    def __init__(self, settings: ModelSettings, dims: Mapping[str, int], classes: int) -> None:
+    class Settings(Network.Settings):
+        width: int = Field(160, gt=0, multiple_of=2)  # Half for each direction
+
+    def __init__(self, settings: Settings, dims: Mapping[str, int], classes: int) -> None:
         super().__init__(settings, dims, classes)
         width = settings.width
         self.context = ContextRNN(sum(dims.values()), width, nn.LSTM, layers=2)

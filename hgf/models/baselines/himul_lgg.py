@@ -8,13 +8,13 @@ of the eight relations, which the code's ten bases span anyway.
 from collections.abc import Mapping
 
 import torch
+from pydantic import Field
 from torch import nn
-from torch_geometric.data import Batch
 
+from hgf.graphs.graph import Batch
 from hgf.graphs.relations import RELATIONS
 from hgf.models.heads import FUSED, Output, classifier, read_heads
 from hgf.models.network import Network, neighbourhood_of
-from hgf.models.settings import ModelSettings
 from hgf.nn.context_rnn import ContextRNN
 from hgf.nn.graph_conv import GraphConv
 from hgf.nn.graph_transformer import GraphTransformer
@@ -22,7 +22,10 @@ from hgf.nn.rgcn_conv import RGCNConv
 
 
 class HiMulLGG(Network):
-    def __init__(self, settings: ModelSettings, dims: Mapping[str, int], classes: int) -> None:
+    class Settings(Network.Settings):
+        width: int = Field(160, gt=0, multiple_of=2)  # Half for each direction
+
+    def __init__(self, settings: Settings, dims: Mapping[str, int], classes: int) -> None:
         super().__init__(settings, dims, classes)
         width = settings.width
         joined = width * len(dims)

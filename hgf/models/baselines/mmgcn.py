@@ -8,14 +8,14 @@ import math
 from collections.abc import Mapping
 
 import torch
+from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
-from torch_geometric.data import Batch
 
 from hgf.errors import UserError
+from hgf.graphs.graph import Batch
 from hgf.models.heads import Output, classifier
 from hgf.models.network import Network, sole_head
-from hgf.models.settings import ModelSettings
 from hgf.nn.context_rnn import ContextRNN
 from hgf.nn.padding import Padding
 
@@ -25,7 +25,10 @@ MAX_UTTERANCES = 2000
 
 
 class MMGCN(Network):
-    def __init__(self, settings: ModelSettings, dims: Mapping[str, int], classes: int) -> None:
+    class Settings(Network.Settings):
+        width: int = Field(160, gt=0, multiple_of=2)  # Half for each direction
+
+    def __init__(self, settings: Settings, dims: Mapping[str, int], classes: int) -> None:
         super().__init__(settings, dims, classes)
         width = settings.width
         self.encoders = nn.ModuleDict(

@@ -3,15 +3,14 @@
 from collections.abc import Mapping
 
 from torch import nn
-from torch_geometric.data import Batch
 
+from hgf.graphs.graph import Batch
 from hgf.models.heads import Output, classifier
 from hgf.models.network import Network, sole_head
-from hgf.models.settings import ModelSettings
 
 
 class NoContext(Network):
-    def __init__(self, settings: ModelSettings, dims: Mapping[str, int], classes: int) -> None:
+    def __init__(self, settings: Network.Settings, dims: Mapping[str, int], classes: int) -> None:
         super().__init__(settings, dims, classes)
         self.project = nn.Linear(sum(dims.values()), settings.width)
         self.head = classifier(settings.width, settings.width, classes, settings.dropout)

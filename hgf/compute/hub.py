@@ -1,0 +1,49 @@
+"""Files from the Hugging Face hub."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hgf.compute.runtime import environment
+from hgf.errors import UserError
+
+
+@contextmanager
+def fetching(what: str, fix: str) -> Iterator[None]:
+    """Send the hub no usage data, and turn a failed download or load into one plain message."""
+    from huggingface_hub import constants
+
+    before, constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_TELEMETRY, True
+    try:
+        # Or transformers asks a service on the hub to convert a model that has no safetensors.
+        with environment({"DISABLE_SAFETENSORS_CONVERSION": "1"}):
+            yield
+    except Exception as error:  # The hub, its HTTP client and transformers share no base class.
+        reason = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise UserError(f"Cannot load {what}: {reason}\n{fix}") from error
+    finally:
+        constants.HF_HUB_DISABLE_TELEMETRY = before
+
+
+@contextmanager
+def quiet_transformers() -> Iterator[None]:
+    """No reports or bars while weights are read or written."""
+    from transformers.utils import logging
+
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    hook = logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        logging.set_tqdm_hook(hook)
+
+
+def hub_revision(name: str) -> str | None:
+    """The commit of a model that has been downloaded. A folder has none."""
+    from transformers.utils import cached_file
+
+    if Path(name).is_dir():
+        return None
+    return Path(cached_file(name, "config.json", local_files_only=True)).parent.name

@@ -1,0 +1,37 @@
+"""Where work runs. Environment variables set it, because it is no part of an experiment."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from hgf.errors import UserError
+
+
+def worker_count() -> int:
+    """Processes for extraction, as joblib counts them: -1 is one for each core."""
+    return whole_number("HGF_WORKERS", default=-1, least=1)
+
+
+def checkpoint_seconds() -> int:
+    return whole_number("HGF_CHECKPOINT_SECONDS", default=120, least=0)
+
+
+def whole_number(variable: str, default: int, least: int) -> int:
+    value = os.environ.get(variable)
+    if not value:
+        return default
+    if not value.isdecimal() or int(value) < least:
+        raise UserError(f"{variable} is '{value}'. Set it to a whole number from {least} up.")
+    return int(value)
+
+
+@contextmanager
+def environment(defaults: Mapping[str, str]) -> Iterator[None]:
+    """Set the variables that the user has not, for as long as the block runs."""
+    added = {name: value for name, value in defaults.items() if name not in os.environ}
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            os.environ.pop(name, None)

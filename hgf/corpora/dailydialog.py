@@ -1,0 +1,79 @@
+"""DailyDialog (Li et al., 2017): 13,118 written dialogues of two speakers, in MELD's seven labels.
+
+Each split is a zip or a folder, with a line for each dialogue in a file of words and one of labels.
+"""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from hgf.corpora.corpus import Corpus, Count, Finding
+from hgf.corpora.reader import CorpusReader
+from hgf.data.schema import Split, Utterance
+from hgf.errors import UserError
+from hgf.files.folders import walk
+from hgf.files.text import clean_text
+
+NUMBERED = ("neutral", "anger", "disgust", "fear", "joy", "sadness", "surprise")
+LABELS = {str(number): label for number, label in enumerate(NUMBERED)}
+NAMES: dict[Split, str] = {"train": "train", "dev": "validation", "test": "test"}
+PUBLISHED = {"train": 11_118, "dev": 1_000, "test": 1_000}
+WANTED = re.compile(r"dialogues_(emotion_)?(train|validation|test)\.txt")
+MAX_BYTES = 2**26
+
+
+class DailyDialog(CorpusReader):
+    def read(self, root: Path) -> Corpus:
+        files = dict(_files(root))
+        if not files:
+            raise UserError(f"{root} holds no dialogues_train.txt or the like, loose or in a zip.")
+        utterances, findings, counts = [], [], []
+        for split, name in NAMES.items():
+            words, labels = (files.get(f"dialogues_{of}{name}.txt", []) for of in ("", "emotion_"))
+            if len(words) != len(labels):
+                raise UserError(
+                    f"{root}: dialogues_{name}.txt has {len(words):,} lines, and "
+                    f"dialogues_emotion_{name}.txt has {len(labels):,}. Unpack both again."
+                )
+            for line, (text, codes) in enumerate(zip(words, labels, strict=True), start=1):
+                turns = [turn for turn in text.split("__eou__") if turn.strip()]
+                given = [LABELS.get(code) for code in codes.split()]
+                if len(given) != len(turns) or None in given:
+                    given = [None] * len(turns)
+                    message = f"Line {line:,} of {name} is context only: its labels do not fit it."
+                    findings.append(Finding("labels_do_not_fit", None, message))
+                utterances += [
+                    Utterance(split, str(line), str(n), "AB"[n % 2], as_typed(turn), label)
+                    for n, (turn, label) in enumerate(zip(turns, given, strict=True))
+                ]
+            counts.append(Count(f"{split} dialogues", len(words), PUBLISHED[split]))
+        return Corpus(root, utterances, findings, counts, "dailydialog")
+
+
+def as_typed(text: str) -> str:
+    """The release has spaces round its punctuation, and none after a full stop within a turn."""
+    text = re.sub(r"(?<=\w) ?['’] (?=(?:s|t|m|d|ll|re|ve|clock|am)\b)", "'", clean_text(text))
+    text = re.sub(r" (?=[,.!?;:%)])|(?<=[($]) ", "", text)
+    return re.sub(r"(?<=[a-z]{2}[.!?])(?=[A-Z])", " ", text)
+
+
+def _files(root: Path) -> Iterator[tuple[str, list[str]]]:
+    for path in (folder / name for folder, names in walk(root) for name in names):
+        if WANTED.fullmatch(path.name):
+            yield path.name, _lines(path, path.stat().st_size, path)
+        elif path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                for entry in archive.infolist():
+                    member = zipfile.Path(archive, entry.filename)
+                    if WANTED.fullmatch(member.name):
+                        yield member.name, _lines(member, entry.file_size, path)
+
+
+def _lines(file: Path | zipfile.Path, size: int, source: Path) -> list[str]:
+    if size > MAX_BYTES:
+        raise UserError(f"{source}: {file.name} is past the limit of {MAX_BYTES >> 20} MiB.")
+    try:
+        return file.read_text(encoding="utf-8-sig").strip().split("\n")
+    except (UnicodeDecodeError, zipfile.BadZipFile) as error:
+        raise UserError(f"{source}: {file.name} is damaged. Get it again.") from error

@@ -1,0 +1,42 @@
+"""GoEmotions (Demszky et al., 2020): Reddit comments, each a dialogue of its own.
+
+A split is a file with no header: the words, label numbers with commas between them, and an id.
+"""
+
+from pathlib import Path
+
+from hgf.corpora.corpus import Corpus, Finding
+from hgf.corpora.reader import CorpusReader
+from hgf.data.schema import SPLITS, Utterance
+from hgf.errors import UserError
+from hgf.files.text import clean_text, read_lines
+
+NAMES = ("labels.txt", "emotions.txt")  # A label's name is on the line of its number.
+
+
+class GoEmotions(CorpusReader):
+    def read(self, root: Path) -> Corpus:
+        named = next((root / name for name in NAMES if (root / name).is_file()), None)
+        tables = {split: file for split in SPLITS if (file := root / f"{split}.tsv").is_file()}
+        if not (named and tables):
+            raise UserError(f"{root} must hold train.tsv, dev.tsv, test.tsv and {NAMES[0]}.")
+        labels = {str(n): name.strip().lower() for n, name in enumerate(read_lines(named))}
+        utterances, findings = [], []
+        for split, table in tables.items():
+            rows = [(n, line) for n, line in enumerate(read_lines(table), start=1) if line.strip()]
+            before = len(utterances)
+            for number, line in rows:
+                text, codes, name, *_ = *line.split("\t"), "", ""
+                found = {labels.get(code.strip()) for code in codes.split(",")}
+                if not all(found):
+                    raise UserError(
+                        f"{table}, line {number}: its second field must be numbers of the labels "
+                        f"in {named.name}, after a tab."
+                    )
+                if len(found) == 1:
+                    name = name.strip() or str(number)
+                    utterances.append(Utterance(split, name, "0", name, clean_text(text), *found))
+            if several := len(rows) - (len(utterances) - before):
+                message = f"{several:,} {split} comments have several labels, and are left out."
+                findings.append(Finding("several_labels", None, message))
+        return Corpus(root, utterances, findings, name="goemotions")

@@ -1,0 +1,1 @@
+"""Utterances, and the files that hold them and their arrays."""

@@ -1,0 +1,57 @@
+"""An extractor in a stage's outputs or in a bundle. It is loaded when first used, and once."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from hgf.data.schema import SOURCES, Modality, Utterance
+from hgf.data.store import atomic, read_json, write_json
+from hgf.features.choice import Chosen
+from hgf.vectors import Vectors
+
+FILES, INDEX = "encoder", "extractor.json"
+
+
+@dataclass(frozen=True)
+class Saved:
+    modality: Modality
+    known: Mapping[str, Any]
+    folder: Path
+    root: Path | None = Path()  # Where the user's code is, if it is trusted
+
+    @classmethod
+    def from_stage(cls, modality: Modality, outputs: Path) -> "Saved | None":
+        if not (outputs / INDEX).is_file():
+            return None
+        return cls(modality, read_json(outputs / INDEX), outputs / FILES)
+
+    @cached_property
+    def chosen(self) -> Chosen:
+        return Chosen.load(self.modality, self.known, self.folder, self.root)
+
+    def facts(self) -> dict[str, Any]:
+        return dict(self.known)
+
+    def save(self, folder: Path) -> None:
+        if self.folder.is_dir():  # DVC keeps no empty folder.
+            shutil.copytree(self.folder, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
+
+    def extract(self, utterances: Sequence[Utterance]) -> Vectors:
+        has_input = any(getattr(u, SOURCES[self.modality]) for u in utterances)
+        return self.chosen.extract(utterances) if has_input or self.sourceless else Vectors(0)
+
+    @property
+    def sourceless(self) -> bool:
+        return bool(self.known.get("sourceless"))
+
+
+def write_stage(chosen: Chosen | None, outputs: Path) -> None:
+    """An empty summary says that the stage had no extractor to run."""
+    if chosen:
+        with atomic(outputs / FILES) as folder:
+            chosen.save(folder)
+        write_json(outputs / INDEX, chosen.facts())
+    write_json(outputs / "summary.json", chosen.extractor.origin() if chosen else {})

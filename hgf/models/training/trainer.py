@@ -1,0 +1,128 @@
+"""Train one seed, choosing the epoch on dev. Nothing here sees the test split."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from hgf.components.sources import code_digest
+from hgf.compute.cache import entry_path
+from hgf.compute.device import (
+    autocast,
+    computing,
+    describe_hardware,
+    pick_device,
+    resolve_precision,
+)
+from hgf.compute.memory import advising_on_memory
+from hgf.compute.progress import note
+from hgf.compute.versions import versions
+from hgf.data.store import digest
+from hgf.graphs.batching import collate, group
+from hgf.graphs.graph import Graph
+from hgf.graphs.graphset import UNKNOWN, GraphSet
+from hgf.models.calibration import fit_temperature
+from hgf.models.network import Network
+from hgf.models.predict import predict
+from hgf.models.settings import MODELS, ModelSettings
+from hgf.models.stored import StoredModel
+from hgf.models.training.modality_dropout import drop_modalities
+from hgf.models.training.settings import TrainSettings
+from hgf.nn.onednn_linear import bf16_products, has_bf16_products
+from hgf.training.loop import Learner, fit, seed_step
+from hgf.training.scoring import dev_scores
+from hgf.training.state import Scores
+
+
+class ModelLearner(Learner):
+    """Nothing in a step reads from the device, so a GPU never waits."""
+
+    name, rates = "Training", "train.lr"
+    module: Network
+
+    def __init__(
+        self,
+        network: Network,
+        train: GraphSet,
+        dev: GraphSet,
+        settings: TrainSettings,
+        device: torch.device,
+    ) -> None:
+        self.module, self.settings, self.device = network.to(device), settings, device
+        self.train, self.dev = train.to(device), dev.to(device)
+        self.precision = resolve_precision(settings.precision, device)
+        self.products_only = (
+            self.precision == "bf16" and device.type == "cpu" and has_bf16_products()
+        )
+        self.optimisers = [
+            torch.optim.Adam(
+                network.parameters(), settings.lr, weight_decay=settings.weight_decay, fused=True
+            )
+        ]
+
+    def batches(self, epoch: int, random: np.random.Generator) -> list[list[Graph]]:
+        graphs = self.train.dialogues
+        return group([graphs[n] for n in random.permutation(len(graphs))], self.settings.batch_size)
+
+    def step(self, graphs: list[Graph]) -> Tensor:
+        network, batch = self.module.train(), collate(graphs)
+        drop_modalities(batch, network.modalities, self.settings.modality_dropout)
+        with bf16_products() if self.products_only else autocast(self.precision, self.device):
+            output = network(batch)
+            if hasattr(batch, "shift"):
+                output = output.shifted(self.settings.share_correction * batch.shift)
+            loss = network.loss(output, batch)
+        self.optimisers[0].zero_grad()
+        loss.backward()
+        self.optimisers[0].step()
+        return loss.detach()
+
+    def score(self) -> Scores:
+        return dev_scores(
+            predict(self.module, self.dev.dialogues).probabilities, self.dev.classes()
+        )
+
+
+@advising_on_memory("Training", "Lower train.batch_size or graphs.window.")
+@computing()
+def train_model(
+    train: GraphSet,
+    dev: GraphSet,
+    design: ModelSettings,
+    settings: TrainSettings,
+    seed: int,
+    inputs: Any = None,
+) -> tuple[StoredModel, dict[str, Any]]:
+    """The model at its best epoch, and how it was made. It resumes after a stop.
+
+    `inputs` stands for the files that the model reads, if any.
+    """
+    device = pick_device()
+    seed_step(seed, 0)
+    model = StoredModel.new(design, train.dims, train.labels)
+    model.network.fit_statistics(train.dialogues)
+    learner = ModelLearner(model.network, train, dev, settings, device)
+    origin = {
+        "seed": seed,
+        "model": model.design(),
+        "settings": settings.model_dump(exclude={"seeds"}) | {"precision": learner.precision},
+        "versions": versions("torch"),
+        "hardware": describe_hardware(device),
+    }
+    code = code_digest(__name__), MODELS.source(design.name).digest()
+    checkpoint = entry_path("train", digest(origin, train.digest(), dev.digest(), code, inputs))
+    state = fit(learner, checkpoint, settings.epochs, seed, settings.patience)
+    score = state.best["dev_weighted_f1"]
+    note(f"Seed {seed}: dev weighted F1 {score:.4f} at epoch {state.best_epoch}")
+    model = replace(model, temperature=_temperature(model.network, learner.dev))
+    outcome = {"epoch": state.best_epoch, "best": state.best, "temperature": model.temperature}
+    return model, origin | outcome | {"history": state.history}
+
+
+def _temperature(network: Network, dev: GraphSet) -> float:
+    labels = dev.classes()
+    known = (labels != UNKNOWN) & (labels < len(dev.labels))
+    probabilities = predict(network, dev.dialogues).probabilities
+    return fit_temperature(probabilities[known], labels[known]) if known.any() else 1.0

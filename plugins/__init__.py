@@ -1,0 +1,1 @@
+"""Your own models, extractors and corpus readers. `hgf new` writes one to start from."""
