@@ -5,15 +5,25 @@ from typing import Any
 
 # Each public name and its module, which is imported only when the name is first used
 PUBLIC = {
+    "read_corpus": "hgf.api.corpus",
+    "extract": "hgf.api.features",
+    "train": "hgf.api.training",
+    "evaluate": "hgf.api.scoring",
     "load": "hgf.inference.predictor",
+    "Media": "hgf.media.arrays",
+    "UserError": "hgf.errors",
+    # For a component of one's own
     "CorpusReader": "hgf.corpora.reader",
-    "Network": "hgf.models.network",
-    "Batch": "hgf.graphs.graph",
-    "Output": "hgf.models.heads",
-    "Settings": "hgf.components.settings",
     "Utterance": "hgf.data.schema",
     "Clip": "hgf.data.schema",
-    "UserError": "hgf.errors",
+    "Extractor": "hgf.features.extractor",
+    "read_sound": "hgf.features.reading",
+    "read_frames": "hgf.features.reading",
+    "Vectors": "hgf.vectors",
+    "Network": "hgf.models.network",
+    "sole_head": "hgf.models.network",
+    "Batch": "hgf.graphs.graph",
+    "Output": "hgf.models.heads",
 }
 __all__ = list(PUBLIC)
 

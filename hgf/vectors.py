@@ -15,6 +15,7 @@ class Vectors:
     width: int
     by_key: dict[str, np.ndarray] = field(default_factory=dict)
     flags: dict[str, list[str]] = field(default_factory=dict)
+    previews: dict[str, np.ndarray] = field(default_factory=dict)  # What was seen; never stored
 
     def write(self, path: Path) -> None:
         matrix = np.array(list(self.by_key.values()), np.float32)

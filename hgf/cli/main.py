@@ -48,13 +48,27 @@ def init(
 
 
 @app.command()
+def new(
+    kind: Annotated[str, typer.Argument(help="model, corpus, audio, text or visual.")],
+    name: Annotated[str, typer.Argument(help="The file is plugins/NAME.py.")],
+) -> None:
+    """Write a short, working model, corpus reader or extractor, for you to change."""
+    from hgf.workspace.new import write_component
+
+    path, key = write_component(kind, name)
+    section, setting = key.split(".")
+    print(f"Wrote {path.as_posix()}. This parameter selects it:\n  {key}={path.as_posix()}")
+    print(f"In params.yaml, that is '{setting}: {path.as_posix()}' under '{section}:'.")
+
+
+@app.command()
 def upgrade(folder: Annotated[Path, typer.Argument(metavar="DIR")] = Path()) -> None:
     """Fit a workspace to the installed hgf, after an upgrade or a move. Its parameters stay."""
     from hgf.workspace.upgrade import upgrade_workspace
 
     for kept in upgrade_workspace(folder):
         print(f"Replaced {kept.with_suffix('')}; the old one is {kept.name}.")
-    print("The workspace fits this hgf. `dvc status` shows what is stale.")
+    print("The workspace fits this hgf. `dvc repro` reruns what is stale.")
 
 
 @app.command()

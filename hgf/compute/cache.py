@@ -21,6 +21,7 @@ CACHE_PARTS = {
     "frozen": "the text encoder's frozen layers",
     "finetune": "fine-tuning checkpoints",
     "train": "model checkpoints",
+    "recognisers": "speech recognisers, converted for speed",
     "digests": "hashes of large inputs",
     "face-network": "face network checkpoints",
 }

@@ -71,7 +71,9 @@ class FaceFeatures(Extractor):
             each = self.network.embed_all(np.concatenate([*crops.by_key.values()])).cpu()
         parts = each.split([len(faces) for faces in crops.by_key.values()])
         means = [part.mean(dim=0).numpy() for part in parts]
-        return Vectors(each.shape[1], dict(zip(crops.by_key, means, strict=True)), crops.flags)
+        previews = {key: faces[len(faces) // 2] for key, faces in crops.by_key.items()}
+        by_key = dict(zip(crops.by_key, means, strict=True))
+        return Vectors(each.shape[1], by_key, crops.flags, previews)
 
     def save(self, folder: Path) -> None:
         shutil.copyfile(self.weights, folder / NETWORK)

@@ -1,0 +1,1 @@
+"""What `hgf new` writes: one working component of each kind."""
