@@ -1,5 +1,6 @@
 """The one error that users are meant to read."""
 
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +8,10 @@ from contextlib import contextmanager
 
 class UserError(Exception):
     """A mistake in the input. The message names the file, the row or key, and the fix."""
+
+    def __str__(self) -> str:
+        """It quotes the user's files, whose control codes must not reach the terminal."""
+        return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", super().__str__())
 
 
 @contextmanager

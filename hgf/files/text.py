@@ -1,15 +1,26 @@
 """A text file's content, and words as they were meant."""
 
+import codecs
+import re
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 import ftfy
 
+from hgf.compute.progress import note
 from hgf.errors import UserError
 
 MAX_BYTES = 64 * 2**20
 MAX_CHARACTERS = 10_000  # Of one utterance
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+ENCODINGS = (
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1250", "cp1251",
+    "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5hkscs",
+)  # fmt: skip
+# Not U+0085, which is an ellipsis from cp1252 that `clean_text` has yet to repair
+SPACES = "".join(letter for letter in map(chr, range(0x3001)) if letter.isspace()).replace(
+    "\x85", ""
+)
+ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def require_size(path: Path, size: int) -> None:
@@ -17,18 +28,35 @@ def require_size(path: Path, size: int) -> None:
         raise UserError(f"{path} is past the limit of {MAX_BYTES >> 20} MiB of text. Split it.")
 
 
-def read_lines(path: Path) -> list[str]:
-    """Without their ends. Not `splitlines`, which also breaks at the U+0085 in MELD's text."""
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """With every line end as `\\n`. `encoding` overrides the one that is detected."""
     require_size(path, path.stat().st_size)
-    # The first encoding that fits, not the best guess: MELD's older files are valid UTF-8 so full
-    # of control characters that cp1252 looks likelier.
-    fits = charset_normalizer.from_path(
-        path, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False
-    )
-    decoded = min(fits, key=lambda fit: ENCODINGS.index(fit.encoding), default=None)
-    if decoded is None:
-        raise UserError(f"{path} is not text in UTF-8, UTF-16 or cp1252. Save it as UTF-8.")
-    return str(decoded).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    data = path.read_bytes()
+    detected = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
+    try:
+        # Nothing is detected in a file that holds control codes, as CHAT files do.
+        name = codecs.lookup(encoding or detected or "utf-8").name
+        text = data.decode(name)
+    except LookupError:
+        raise UserError(f"'{encoding}' is not an encoding. Name one such as cp1250.") from None
+    except UnicodeError:
+        raise UserError(
+            f"{path} is not text in {encoding or 'a known encoding'}. Save it as UTF-8, or name "
+            "its encoding (--encoding)."
+        ) from None
+    if not (encoding or name.startswith("utf")):
+        note(f"{path} was read as {name}. If letters look wrong, name its encoding (--encoding).")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_lines(path: Path, encoding: str | None = None) -> list[str]:
+    """Without their ends. Not `splitlines`, which also breaks at the U+0085 in MELD's text."""
+    return read_text(path, encoding).split("\n")
+
+
+def trimmed(text: str) -> str:
+    """`strip`, for text that has not been through `clean_text`."""
+    return text.strip(SPACES)
 
 
 def clean_text(text: str) -> str:
@@ -36,7 +64,12 @@ def clean_text(text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"That is past the limit of {MAX_CHARACTERS:,} characters. Split it.")
     fixed = ftfy.fix_text(text, uncurl_quotes=False, unescape_html=False)
-    return fixed.replace("\xa0", " ").strip()
+    return without_escapes(fixed).replace("\xa0", " ").strip()
+
+
+def without_escapes(text: str) -> str:
+    """Tabs and line ends are the only control codes left."""
+    return ESCAPES.sub("", text)
 
 
 def printable(text: str) -> str:

@@ -5,26 +5,33 @@ import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import quote
 
 import pandas as pd
 
 from hgf.data.schema import Clip
+from hgf.reporting.colours import colours_of
 from hgf.reporting.flags import FLAG_MEANINGS
 from hgf.reporting.pages import render_page
 from hgf.reporting.turns import records, short_clock, voters
 
 SCRIPT = Path(__file__).with_name("timeline.js")
 PIXELS_PER_SECOND, PIXELS_PER_TURN, PIXELS_PER_TICK = 32, 80, 320
-# Light enough under black text
-COLOURS = ("#f4a582", "#b8e186", "#cbb6e4", "#ffe08a", "#d9d9d9", "#9ecae1", "#f7b6d2", "#9fdfd0")
 
 
-def render_timeline(rows: pd.DataFrame, clips: Sequence[Clip | None], page: Path | None) -> str:
-    """Media is linked, never embedded: relative to `page`, or by its full path without one."""
+class Answer(Protocol):
+    @property
+    def rows(self) -> pd.DataFrame: ...
+    @property
+    def clips(self) -> Sequence[Clip | None]: ...
+
+
+def render_timeline(answer: Answer, out: Path | None, media_url: str | None = None) -> str:
+    """Media is linked, never embedded: at `media_url`, relative to `out`, or by its full path."""
+    rows, clips = answer.rows, answer.clips
     labels = [name.removeprefix("p_") for name in rows if name.startswith("p_")]
-    urls = {path: _url(Path(path), page) for path in {clip.path for clip in clips if clip}}
+    urls = {path: media_url or _url(Path(path), out) for path in {c.path for c in clips if c}}
     dialogues: dict[str, list[dict[str, Any]]] = {}
     for number, (row, clip) in enumerate(zip(records(rows), clips, strict=True)):
         row |= {"number": number, "clip": clip, "url": clip and urls[clip.path]}
@@ -35,7 +42,7 @@ def render_timeline(rows: pd.DataFrame, clips: Sequence[Clip | None], page: Path
         "timeline.html.jinja",
         dialogues={name: _lay_out(turns) for name, turns in dialogues.items()},
         labels=labels,
-        colours={label: COLOURS[n % len(COLOURS)] for n, label in enumerate(labels)},
+        colours=colours_of(labels),
         counts=rows["emotion"].value_counts().to_dict(),
         voters=voters(rows),
         flags={flag: FLAG_MEANINGS.get(flag, "") for flag in flags},

@@ -2,6 +2,7 @@
 
 import html
 import json
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -10,6 +11,7 @@ from rich.table import Table
 
 from hgf.data.schema import Seconds
 from hgf.errors import UserError
+from hgf.files.spreadsheet import to_csv
 from hgf.files.text import printable
 
 
@@ -74,3 +76,6 @@ def to_table(rows: pd.DataFrame) -> Table:
     for row in cells:
         table.add_row(*(printable(row[name]) for name in names))
     return table
+
+
+WRITERS: dict[str, Callable[[pd.DataFrame], str]] = {"csv": to_csv, "json": to_json, "vtt": to_vtt}

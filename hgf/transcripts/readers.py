@@ -17,10 +17,11 @@ PLAIN_SUFFIXES = ("", ".txt", ".text", ".md")
 JSON_OPENING = re.compile(r'\s*(?:\{\s*"|\[\s*\{)')
 
 
-def read_turns(path: Path) -> list[Turn]:
+def read_turns(path: Path, encoding: str | None = None) -> list[Turn]:
     """In order of time, where every turn has one."""
     # A recogniser's terminal output is often saved with its colours.
-    lines, suffix = list(map(remove_terminal_escapes, read_lines(path))), path.suffix.lower()
+    lines = list(map(remove_terminal_escapes, read_lines(path, encoding)))
+    suffix = path.suffix.lower()
     if suffix == ".json" or JSON_OPENING.match("\n".join(lines[:50])):
         turns = read_segments(path, "\n".join(lines))
     elif has_cues(lines):

@@ -1,0 +1,50 @@
+"""One colour for each label, on every page and plot. All are light enough under black text."""
+
+import colorsys
+import zlib
+from collections.abc import Iterable
+
+FAMILIES = {
+    "#f4978a": ("anger", "angry", "ang", "mad"),
+    "#aed581": ("disgust", "disgusted", "dis"),
+    "#c5aee8": ("fear", "fearful", "afraid", "scared", "fea"),
+    "#ffdc6b": ("joy", "joyful", "happy", "happiness", "hap"),
+    "#d9d9d9": ("neutral", "neu", "no emotion", "none"),
+    "#8fc1ea": ("sadness", "sad"),
+    "#7fdccd": ("surprise", "surprised", "sur"),
+    "#ffb566": ("excitement", "excited", "exc"),
+    "#cfae94": ("frustration", "frustrated", "fru"),
+    "#f7b6dc": ("love", "loving"),
+    "#c4ecf5": ("calm", "peaceful"),
+    "#c2c07a": ("contempt", "contemptuous"),
+    "#8fd9a0": ("positive",),
+    "#f2a7b3": ("negative",),
+}
+USUAL = {label: colour for colour, labels in FAMILIES.items() for label in labels}
+HUES, LIGHTNESSES = 18, (0.68, 0.78, 0.88)
+SPARE = [
+    "#" + bytes(round(255 * c) for c in colorsys.hls_to_rgb(hue / HUES, lightness, 0.6)).hex()
+    for lightness in LIGHTNESSES
+    for hue in range(HUES)
+]
+STRIDE = 7  # To a hue well away. It shares no factor with the number of spare colours.
+
+
+def colour_of(label: str) -> str:
+    """`#rrggbb`, from the label alone. For labels that are shown together, use `colours_of`."""
+    return USUAL.get(label.casefold()) or SPARE[_slot(label)]
+
+
+def colours_of(labels: Iterable[str]) -> dict[str, str]:
+    """Each label's own colour, unless another has taken it. The labels' order does not matter."""
+    given = list(labels)
+    chosen: dict[str, str] = {}
+    for label in sorted(set(given)):
+        others = (SPARE[(_slot(label) + STRIDE * n) % len(SPARE)] for n in range(len(SPARE)))
+        free = (colour for colour in (colour_of(label), *others) if colour not in chosen.values())
+        chosen[label] = next(free, colour_of(label))
+    return {label: chosen[label] for label in given}
+
+
+def _slot(label: str) -> int:
+    return zlib.crc32(label.casefold().encode()) % len(SPARE)
