@@ -1,11 +1,14 @@
-"""`hgf audit` and `hgf export`."""
+"""`hgf audit` and `hgf export`, and the options of every command that reads a corpus."""
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from hgf.errors import UserError
 
 if TYPE_CHECKING:
     from hgf.corpora.corpus import Corpus
@@ -16,36 +19,78 @@ Root = Annotated[Path, typer.Argument(help="The corpus's folder, table or pickle
 Labels = Annotated[
     str | None, typer.Option(help="MELD: emotion or sentiment. IEMOCAP: six, six-strict or four.")
 ]
-TestSession = Annotated[int, typer.Option(min=1, max=5, help="IEMOCAP's test session.")]
+TestSession = Annotated[
+    int | None, typer.Option(min=1, max=5, help="IEMOCAP's test session; 5 if not given.")
+]
+Column = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="OURS=THEIRS[+THEIRS...]",
+        help="Which of a table's columns is ours, such as text=Utterance. + joins several.",
+    ),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The text's encoding, such as cp1250; else it is detected."),
+]
 
 
 def audit(
     kind: Kind,
     root: Root,
     labels: Labels = None,
-    test_session: TestSession = 5,
+    test_session: TestSession = None,
+    columns: Column = None,
+    encoding: Encoding = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every finding, as JSON.")] = False,
 ) -> None:
     """Say what a corpus holds and what is wrong with it."""
     from hgf.cli.audit_view import print_audit
     from hgf.corpora.audit import audit_corpus
 
-    result = audit_corpus(_read(kind, root, labels=labels, test_session=test_session))
+    result = audit_corpus(_read(kind, root, corpus_values(labels, test_session, columns, encoding)))
     if as_json:
         print(json.dumps(result, indent=2))
     else:
         print_audit(result)
 
 
-def export(kind: Kind, root: Root, labels: Labels = None, test_session: TestSession = 5) -> None:
+def export(
+    kind: Kind,
+    root: Root,
+    labels: Labels = None,
+    test_session: TestSession = None,
+    columns: Column = None,
+    encoding: Encoding = None,
+) -> None:
     """Print a corpus as hgf's own table."""
     from hgf.corpora.export import export_table
 
-    corpus = _read(kind, root, labels=labels, test_session=test_session)
+    corpus = _read(kind, root, corpus_values(labels, test_session, columns, encoding))
     sys.stdout.buffer.write(export_table(corpus).encode())
 
 
-def _read(kind: str, root: Path, **own: Any) -> "Corpus":
+def corpus_values(
+    labels: str | None,
+    test_session: int | None,
+    columns: Sequence[str] | None,
+    encoding: str | None,
+) -> dict[str, Any]:
+    """The `corpus` section's keys, such as `labels`, for the options that were given."""
+    named: dict[str, str] = {}
+    for option in columns or ():
+        ours, sign, theirs = (part.strip() for part in option.partition("="))
+        if not sign:
+            raise UserError(f"--column {option} has no '='. Write it like text=Utterance.")
+        if ours in named:
+            raise UserError(f"--column gives {ours} twice. Join columns like {ours}=one+other.")
+        named[ours] = theirs
+    given = {"labels": labels, "test_session": test_session, "columns": named, "encoding": encoding}
+    return {key: value for key, value in given.items() if value}
+
+
+def _read(kind: str, root: Path, own: dict[str, Any]) -> "Corpus":
     from hgf.corpora.readers import read_corpus
     from hgf.corpora.settings import CorpusSettings
 

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from itertools import repeat
 from pathlib import Path
 
+from hgf.components.settings import Settings as BaseSettings
 from hgf.corpora.corpus import Corpus, Finding
 from hgf.corpora.reader import CorpusReader
 from hgf.corpora.splitting import hold_out
@@ -42,13 +43,20 @@ OTHER_NAMES = {
 
 
 class Table(CorpusReader):
+    class Settings(BaseSettings):
+        encoding: str | None = None
+
     def read(self, root: Path) -> Corpus:
-        return read_table(root)
+        return read_table(root, self.settings.encoding)
 
 
-def read_table(root: Path) -> Corpus:
+def read_table(root: Path, encoding: str | None = None) -> Corpus:
     path = _find_table(root)
-    rows = read_rows(path, required=("dialogue", "speaker"))
+    return corpus_of(read_rows(path, ("dialogue", "speaker"), encoding=encoding), path.parent)
+
+
+def corpus_of(rows: list[Row], folder: Path) -> Corpus:
+    """Relative media paths start at `folder`."""
     findings = check_rows(rows)
     findings += [
         Finding("unknown_gender", None, f"'{word}' is neither female nor male, so it is left out.")
@@ -78,10 +86,10 @@ def read_table(root: Path) -> Corpus:
     lacking: list[Split] = ["test", "dev"] if not splits else [] if "dev" in splits else ["dev"]
     if lacking:
         utterances = hold_out(utterances, lacking)
-        message = f"{path.name} names no {' or '.join(lacking)} rows, so train gives a tenth."
+        message = f"The table names no {' or '.join(lacking)} rows, so train gives a tenth."
         findings.append(Finding("split_chosen", None, message))
     in_order = [utterance for dialogue in group_dialogues(utterances) for utterance in dialogue]
-    return Corpus(path.parent, in_order, findings)
+    return Corpus(folder, in_order, findings)
 
 
 def _find_table(root: Path) -> Path:
@@ -95,17 +103,25 @@ def _find_table(root: Path) -> Path:
     return found[0]
 
 
-def check_rows(rows: list[Row]) -> list[Finding]:
+def check_rows(rows: list[Row], labelled: bool = True) -> list[Finding]:
     """Refuse what would be misread, and name the columns that are not read."""
-    findings = _unknown_columns(rows[0].path, rows[0].columns)
+    findings = _unknown_columns(rows[0].path, rows[0].columns, labelled)
     _require_times_throughout(rows)
     return findings
 
 
-def _unknown_columns(path: Path, header: Sequence[str]) -> list[Finding]:
+def _unknown_columns(path: Path | str, header: Sequence[str], labelled: bool) -> list[Finding]:
     """Ignoring `start_time` would give every row the whole recording, so near names stop us."""
     unknown = [name for name in header if name not in COLUMNS]
-    for column in ("start", "end", "channel", "split", "text", "media", "label", "speaker"):
+    for column in (
+        "start",
+        "end",
+        "channel",
+        "text",
+        "media",
+        "speaker",
+        *("label", "split") * labelled,
+    ):
         near = [name for name in unknown if name.startswith(column) or column in name.split("_")]
         near += difflib.get_close_matches(column, unknown, cutoff=0.8)
         near += [name for name in unknown if name in OTHER_NAMES.get(column, ())]
@@ -115,7 +131,7 @@ def _unknown_columns(path: Path, header: Sequence[str]) -> list[Finding]:
                 f"or add an empty '{column}' column if it means something else."
             )
     return [
-        Finding("unknown_column", None, f"{path.name}: the column '{name}' is not used.")
+        Finding("unknown_column", None, f"{Path(path).name}: the column '{name}' is not used.")
         for name in unknown
     ]
 

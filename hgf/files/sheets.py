@@ -3,7 +3,7 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import islice
@@ -15,7 +15,7 @@ from zipfile import BadZipFile, ZipFile
 
 from hgf.errors import UserError
 from hgf.files.spreadsheet import unmarked
-from hgf.files.text import MAX_CHARACTERS, read_lines, require_size
+from hgf.files.text import MAX_CHARACTERS, read_lines, require_size, trimmed
 
 MAX_ROWS, MAX_COLUMNS = 500_000, 1000
 ROWS_ABOVE_HEADER = 50
@@ -27,7 +27,7 @@ Grid = Iterator[tuple[int, list[str]]]
 
 @dataclass(frozen=True)
 class Row:
-    path: Path
+    path: Path | str  # Or what to call records that are in no file
     number: int
     columns: Sequence[str]
     cells: dict[str, str]  # Those that are not empty
@@ -57,7 +57,9 @@ class Row:
         return UserError(f"{self.path}, row {self.number}: {message}")
 
 
-def read_rows(path: Path, required: Sequence[str], any_of: Sequence[str] = ()) -> list[Row]:
+def read_rows(
+    path: Path, required: Sequence[str], any_of: Sequence[str] = (), encoding: str | None = None
+) -> list[Row]:
     """The rows under the first one that names all of `required`, and one of `any_of` if given.
 
     Column names come in lower_snake_case.
@@ -68,7 +70,8 @@ def read_rows(path: Path, required: Sequence[str], any_of: Sequence[str] = ()) -
 
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise UserError(f"{path}: this kind of workbook cannot be read. Save it as xlsx or CSV.")
-    for grid in _sheets(path) if path.suffix.lower() == ".xlsx" else _delimited(path, is_header):
+    is_workbook = path.suffix.lower() == ".xlsx"
+    for grid in _sheets(path) if is_workbook else _delimited(path, is_header, encoding):
         for _, cells in islice(grid, ROWS_ABOVE_HEADER + 1):
             if is_header(header := [_column_name(cell) for cell in cells]):
                 return _rows_under(path, header, grid)
@@ -76,7 +79,30 @@ def read_rows(path: Path, required: Sequence[str], any_of: Sequence[str] = ()) -
     raise UserError(f"{path} has no header row with the columns {wanted}. Add one.")
 
 
-def _rows_under(path: Path, header: list[str], grid: Grid) -> list[Row]:
+def rows_of(records: Iterable[Mapping[str, Any]], source: str = "the table") -> list[Row]:
+    """Records from Python, as if they had been saved in a file. They count from 1."""
+    kept = list(islice(records, MAX_ROWS + 1))
+    if not kept or not all(isinstance(record, Mapping) for record in kept):
+        raise UserError(f"{source} must be a DataFrame or a list of dicts, with a row or more.")
+    keys = list(dict.fromkeys(key for record in kept for key in record))
+    cells = ([_value_text(record.get(key)) for key in keys] for record in kept)
+    return _rows_under(source, [_column_name(str(key)) for key in keys], enumerate(cells, start=1))
+
+
+def _value_text(value: Any) -> str:
+    from pandas import isna
+    from pandas.api.types import is_float, is_list_like
+
+    if is_list_like(value):
+        return " ".join(map(_value_text, value))
+    if isna(value):
+        return ""
+    value = value.total_seconds() if isinstance(value, timedelta) else value
+    # One empty cell turns a DataFrame's column of whole numbers into floats.
+    return str(value).removesuffix(".0") if is_float(value) else str(value)
+
+
+def _rows_under(path: Path | str, header: list[str], grid: Grid) -> list[Row]:
     names = [name for name in header if name]
     if len(names) > MAX_COLUMNS:
         raise UserError(f"{path} is past the limit of {MAX_COLUMNS:,} columns. Remove unused ones.")
@@ -84,7 +110,7 @@ def _rows_under(path: Path, header: list[str], grid: Grid) -> list[Row]:
         raise UserError(f"{path} has two columns named '{twice[0]}'. Rename one.")
     rows: list[Row] = []
     for number, raw in grid:
-        cells = [unmarked(unicodedata.normalize("NFC", cell).strip()) for cell in raw]
+        cells = [unmarked(unicodedata.normalize("NFC", trimmed(cell))) for cell in raw]
         if not any(cells) or _repeats(header, cells):
             continue
         filled = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
@@ -107,9 +133,11 @@ def _column_name(cell: str) -> str:
     return re.sub(r"[\s_\ufeff-]+", "_", cell.casefold()).strip("_")
 
 
-def _delimited(path: Path, is_header: Callable[[Collection[str]], bool]) -> Iterator[Grid]:
+def _delimited(
+    path: Path, is_header: Callable[[Collection[str]], bool], encoding: str | None
+) -> Iterator[Grid]:
     """The file from each line that could be its header, split by the separator found there."""
-    lines = read_lines(path)
+    lines = read_lines(path, encoding)
     for index, line in enumerate(lines[: ROWS_ABOVE_HEADER + 1]):
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
             if is_header({_column_name(cell.replace('"', "")) for cell in line.split(separator)}):
