@@ -11,7 +11,11 @@ class UserError(Exception):
 
     def __str__(self) -> str:
         """It quotes the user's files, whose control codes must not reach the terminal."""
-        return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", super().__str__())
+        return without_controls(super().__str__())
+
+
+def without_controls(text: str) -> str:
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text)
 
 
 @contextmanager

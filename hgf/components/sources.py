@@ -18,6 +18,15 @@ PACKAGE = Path(__file__).parents[1]
 DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
+@dataclass(frozen=True, eq=False)
+class _Parsed:
+    """A file without its docstrings."""
+
+    tree: ast.Module
+    code: str
+    texts: frozenset[str]
+
+
 def is_plugin(name: str) -> bool:
     return name.endswith(".py")
 
@@ -56,7 +65,9 @@ class Source:
             if name not in files and leaving_out not in lineage(name):
                 files[name] = file
                 package = name if file.name == "__init__.py" else name.rpartition(".")[0]
-                wanted = {part for n in _imports(file, package) | {name} for part in lineage(n)}
+                wanted = {
+                    part for n in _imports(_parse(file), package) | {name} for part in lineage(n)
+                }
                 waiting += [(n, found) for n in wanted if (found := self._find(n, file))]
         return dict(sorted(files.items()))
 
@@ -66,17 +77,15 @@ class Source:
 
     def digest(self, leaving_out: str = "") -> str:
         """Comments, docstrings, layout and the files' whereabouts do not count."""
-        return digest({name: _parse(file)[1] for name, file in self.reached(leaving_out).items()})
+        return digest({name: _parse(file).code for name, file in self.reached(leaving_out).items()})
 
     def named_files(self, leaving_out: str = "") -> list[Path]:
         """The data files and templates that the code names in so many words."""
         found: set[Path] = set()
         for name, file in self.reached(leaving_out).items():
-            nodes = ast.walk(_parse(file)[0])
-            texts = {n.value for n in nodes if isinstance(n, ast.Constant) and type(n.value) is str}
             is_ours = lineage(name)[0] in ("hgf", "pipeline")
             for folder in [file.parent] if is_ours else [file.parent, self.root or Path()]:
-                found |= _data_files(folder, texts)
+                found |= _data_files(folder, _parse(file).texts)
         return sorted(found)
 
     def _find(self, name: str, importer: Path) -> Path | None:
@@ -115,10 +124,11 @@ def _data_files(folder: Path, texts: Iterable[str]) -> set[Path]:
     return found
 
 
-def _imports(file: Path, package: str) -> set[str]:
+@lru_cache(maxsize=1024)
+def _imports(parsed: _Parsed, package: str) -> set[str]:
     """Every dotted name that might be a module."""
     names = set()
-    for node in _running(_parse(file)[0]):
+    for node in _running(parsed.tree):
         match node:
             case ast.Import(aliases):
                 names |= {alias.name for alias in aliases}
@@ -141,7 +151,7 @@ def _running(node: ast.AST) -> Iterator[ast.AST]:
         yield from _running(child)
 
 
-def _parse(file: Path) -> tuple[ast.Module, str]:
+def _parse(file: Path) -> _Parsed:
     try:
         return _parse_text(file.read_bytes())
     except SyntaxError as error:
@@ -149,10 +159,10 @@ def _parse(file: Path) -> tuple[ast.Module, str]:
 
 
 @lru_cache(maxsize=1024)
-def _parse_text(text: bytes) -> tuple[ast.Module, str]:
-    """The tree without its docstrings, and the same as plain code."""
+def _parse_text(text: bytes) -> _Parsed:
     tree = ast.parse(text)
     for node in ast.walk(tree):
         if isinstance(node, DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
             node.body = node.body[1:]
-    return tree, ast.unparse(tree)
+    constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    return _Parsed(tree, ast.unparse(tree), frozenset(x for x in constants if isinstance(x, str)))

@@ -7,6 +7,8 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import track
 
+from hgf.errors import without_controls
+
 Item = TypeVar("Item")
 
 
@@ -18,4 +20,4 @@ def progress(items: Iterable[Item], description: str, total: int | None = None) 
 
 
 def note(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    print(without_controls(message), file=sys.stderr, flush=True)

@@ -6,7 +6,8 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-PACKAGE = Path(__file__).parents[1]
+from hgf.components.sources import PACKAGE
+
 # A wheel carries the workspace files inside the package; a checkout has them beside it.
 TEMPLATE = PACKAGE / "workspace_files" if (PACKAGE / "workspace_files").is_dir() else PACKAGE.parent
 DEMO = "examples/demo/corpus"

@@ -1,6 +1,8 @@
 """What every pipeline stage does around its own work."""
 
+import compileall
 import os
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hgf.components.settings import read_params
+from hgf.components.sources import PACKAGE
 from hgf.data.store import read_json, write_json
 from hgf.errors import UserError, plain_errors
 from hgf.workspace.stamps import FOLDER, STAGES, stamp_of
@@ -42,6 +45,8 @@ def write_stamps() -> None:
     from hgf.workspace.watching import watch
 
     with plain_errors():
+        if not sys.dont_write_bytecode:  # DVC hashes the package's folder, bytecode and all.
+            compileall.compile_dir(PACKAGE, quiet=2)
         check(params := read_params(PARAMS))
         stamps = {name: stamp_of(name, params) for name in STAGES}
         for name, stamp in stamps.items():

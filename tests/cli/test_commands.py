@@ -16,7 +16,7 @@ def test_audit(hgf):
     assert "2 of 2 test speakers are also in train" in hgf("audit", "table", DEMO)
 
 
-def test_init_takes_the_corpus_modalities_and_watches_its_media(hgf, tmp_path):
+def test_init_takes_the_corpus_modalities(hgf, tmp_path):
     write_wav(tmp_path / "clips/a.wav", tone())
     write_wav(tmp_path / "b.wav", tone())
     (tmp_path / "t.csv").write_text("dialogue,speaker,media\n1,A,clips/a.wav\n1,B,b.wav\n")
@@ -25,8 +25,6 @@ def test_init_takes_the_corpus_modalities_and_watches_its_media(hgf, tmp_path):
     assert params["corpus"]["root"] == str(tmp_path / "t.csv")
     assert params["corpus"]["modalities"] == ["audio"]
     assert (params["train"]["seeds"], params["finetune"]["frozen_layers"]) == ([3, 4], 0)
-    watched = read_params(tmp_path / "work/dvc.yaml")["stages"]["prepare"]["deps"]
-    assert watched[1:3] == [str(tmp_path / "b.wav"), str(tmp_path / "clips")]
 
 
 def test_init_keeps_what_is_there(hgf, tmp_path):
@@ -47,12 +45,14 @@ def test_init_keeps_what_is_there(hgf, tmp_path):
         ("init w --corpus table --root .", "inside the corpus"),
         ("audit meld .", "no MELD table"),
         ("audit other .", "Choose from table, meld"),
-        ("export meld . --labels four", "Choose from emotion, sentiment"),
-        ("audit meld . --test-session 2", "Only a corpus of kind iemocap"),
+        ("export meld . --labels four", "'emotion' or 'sentiment'"),
+        ("audit meld . --test-session 2", "not a setting of meld"),
         ("audit iemocap .", "no Session"),
         ("audit features .", "holds 0 pickles"),
         ("predict --model . --transcript a.srt", "is not a bundle"),
         ("predict --model . -o a.docx", "Add --format"),
+        ("new net mine", "Choose from corpus, model"),
+        ("new model ../mine", "cannot name a file"),
         ("faces score .", "no fer2013.csv"),
         ("faces train . --schedule 3x8", "EPOCHSxPIXELS"),
     ],

@@ -37,8 +37,9 @@ def test_a_failed_write_gives_a_message_and_no_result(workspace, finished):
     (workspace.folder / "outputs/audio/features.safetensors").unlink()
     output = workspace.run("sh", "-c", limited, succeeds=False)
     assert output.startswith("error: Cannot write outputs/audio/features.safetensors")
-    assert [path.name for path in (workspace.folder / "outputs/audio").iterdir()] == [
-        "summary.json"
+    assert not [
+        *workspace.folder.glob("outputs/audio/*features*"),
+        *workspace.folder.glob("outputs/audio/.*"),
     ]
 
 

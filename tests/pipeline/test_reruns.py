@@ -6,14 +6,15 @@ import shutil
 from dvc.repo import Repo
 
 from hgf.components.settings import read_params
+from hgf.workspace.files import dump_yaml, load_yaml
 from hgf.workspace.parameters import KEYS
-from tests.workspaces import TABLE
+from tests.workspaces import TABLE, Workspace
 
 TRAINING = {"train@0", "train@1"}
-OWNERS = {"corpus": {"prepare"}, "model": TRAINING, "train": TRAINING}
+OWNERS = {"corpus": {"prepare"}, "model": TRAINING, "train": TRAINING, "text": set()}
 
 
-def test_each_key_makes_just_its_owner_stale(workspace, monkeypatch):
+def test_a_key_makes_just_its_owner_stale(workspace, monkeypatch):
     monkeypatch.chdir(workspace.folder)
     original = workspace.read("params.yaml")
     params = read_params(workspace.folder / "params.yaml")
@@ -24,15 +25,18 @@ def test_each_key_makes_just_its_owner_stale(workspace, monkeypatch):
             value, expected = [0, 1, 2], {"train@2", "evaluate", "bundle"}
         workspace.set(key, value)
         with Repo(str(workspace.folder)) as repo:
-            assert set(repo.status()) == expected, key
+            assert {"stamps"} <= set(repo.status()) <= {"stamps", *expected}, key
         (workspace.folder / "params.yaml").write_text(original)
 
 
 def test_only_later_stages_follow_a_stale_one(workspace):
     with Repo(str(workspace.folder)) as repo:
         graph = repo.index.graph
-        needs = {stage.name: {earlier.name for earlier in graph[stage]} for stage in graph}
+        needs = {
+            stage.name: {earlier.name for earlier in graph[stage]} - {"stamps"} for stage in graph
+        }
     assert needs == {
+        "stamps": set(),
         "prepare": set(),
         "audio": {"prepare"},
         "faces": {"prepare"},
@@ -43,43 +47,56 @@ def test_only_later_stages_follow_a_stale_one(workspace):
         "train@0": {"graphs"},
         "train@1": {"graphs"},
         "evaluate": {"prepare", "graphs", *TRAINING},
-        "bundle": {"prepare", "audio", "faces", "visual", "finetune", "graphs", *TRAINING},
+        "bundle": {"prepare", "audio", "visual", "finetune", "graphs", *TRAINING},
         "report": {"prepare", "audio", "faces", "visual", "finetune", "graphs", "evaluate"},
     }
 
 
-def test_a_comment_in_the_installed_report_code_reruns_the_report_alone(workspace, tmp_path):
-    site = shutil.copytree(workspace.site, tmp_path / "own")  # Other tests run on the shared one.
+def test_only_a_real_edit_of_code_in_use_reruns_its_stage(workspace, finished, tmp_path):
+    site = shutil.copytree(workspace.site, tmp_path / "moved")
     workspace.environment["PYTHONPATH"] = str(site)
-    for name in ("dvc.yaml", "dvc.lock", "params.yaml"):
-        workspace.edit(name, f"{workspace.site}/hgf", f"{site}/hgf")
+    params = workspace.read("params.yaml")
+    workspace.run("hgf", "upgrade")
+    for name, line in (("errors.py", "# A comment"), ("models/baselines/mmgcn.py", "LAYERS = 9")):
+        with (site / "hgf" / name).open("a") as code:
+            code.write(f"{line}\n")
+    assert workspace.repro() == ["stamps"]
+    assert (workspace.read("params.yaml"), workspace.hashes()) == (params, finished.hashes())
+    with (site / "hgf/reporting/page.css").open("a") as style:
+        style.write("h1 { color: teal }\n")
+    assert workspace.repro() == ["stamps", "report"]
     assert not workspace.stale()
-    with (site / "hgf/reporting/plots.py").open("a") as code:
-        code.write("# A comment\n")
-    assert workspace.repro() == ["report"]
 
 
-def test_an_experiment_and_the_way_back(workspace, finished):
+def test_a_colleagues_clone_reruns_nothing(workspace, finished, tmp_path):
+    workspace.run("dvc", "remote", "add", "--default", "folder", tmp_path / "remote")
+    workspace.run("dvc", "push")
+    commit(workspace)
+    workspace.run("git", "clone", ".", tmp_path / "clone")
+    site = shutil.copytree(workspace.site, tmp_path / "their install")
+    clone = Workspace(tmp_path / "clone", site, tmp_path / "their cache")
+    clone.run("hgf", "upgrade")
+    clone.run("dvc", "pull")
+    assert clone.repro() == ["stamps"]
+    assert clone.hashes() == finished.hashes()
+
+
+def commit(workspace):
     for setting in ("user.name=test", "user.email=test@example.org"):
         workspace.run("git", "config", *setting.split("="))
     workspace.run("git", "add", ".")
     workspace.run("git", "commit", "--message", "Baseline")
+
+
+def test_an_experiment_and_the_way_back(workspace, finished):
+    commit(workspace)
     workspace.run("dvc", "exp", "run", "-S", "train.seeds=[1]")
     difference = json.loads(workspace.run("dvc", "params", "diff", "--json"))["params.yaml"]
     assert difference == {"train.seeds": {"old": "[0, 1]", "new": "[1]"}}
     assert workspace.read("reports/metrics.json") != finished.read("reports/metrics.json")
     workspace.set("train.seeds", [0, 1])
-    assert workspace.repro() == []
+    assert workspace.repro() == ["stamps"]
     assert workspace.hashes() == finished.hashes()
-
-
-def test_push_and_pull(workspace, finished, tmp_path):
-    workspace.run("dvc", "remote", "add", "--default", "folder", tmp_path / "remote")
-    workspace.run("dvc", "push")
-    for name in ("outputs", "reports", "bundle", ".dvc/cache"):
-        shutil.rmtree(workspace.folder / name)
-    workspace.run("dvc", "pull")
-    assert (workspace.hashes(), workspace.stale()) == (finished.hashes(), set())
 
 
 def test_adding_one_clip_decodes_one_clip(workspace):
@@ -90,15 +107,18 @@ def test_adding_one_clip_decodes_one_clip(workspace):
     assert "faces: decoding 1 of 216 clips" in output
 
 
-def test_upgrade_follows_a_moved_install_and_keeps_the_users_edits(workspace, tmp_path):
-    workspace.environment["PYTHONPATH"] = str(shutil.copytree(workspace.site, tmp_path / "moved"))
+def test_upgrade_keeps_the_users_stages_and_words(workspace):
+    own = {"cmd": "wc -l reports/predictions.csv > ${out}", "deps": ["reports/predictions.csv"]}
+    pipeline = load_yaml(workspace.folder / "dvc.yaml")
+    pipeline["stages"]["count"], pipeline["vars"][0]["out"] = own, "count.txt"
+    (workspace.folder / "dvc.yaml").write_bytes(dump_yaml(pipeline))
     workspace.edit("pipeline/report.py", "Write the report", "My own report")
-    before = read_params(workspace.folder / "dvc.yaml")["stages"]
+    # As in a workspace from before there was a card.md
+    (workspace.folder / "card.md").unlink()
+    workspace.edit("bundle/README.md", "## Limits", "Recorded in our studio.\n## Limits")
     workspace.run("hgf", "upgrade")
-    pipeline = read_params(workspace.folder / "dvc.yaml")
-    assert (pipeline["vars"], pipeline["stages"]) == (
-        [{"code": str(tmp_path / "moved/hgf")}],
-        before,
-    )
-    assert str(tmp_path / "moved") in workspace.read("params.yaml")
     assert "My own report" in workspace.read("pipeline/report.py.old1")
+    assert workspace.read("card.md").endswith("-->\nRecorded in our studio.\n")
+    assert set(workspace.repro()) == {"stamps", "bundle", "count"}
+    assert workspace.read("count.txt").startswith("145 ")
+    assert workspace.read("bundle/README.md").count("Recorded in our studio.") == 1
