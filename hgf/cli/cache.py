@@ -2,6 +2,8 @@
 
 import re
 import shutil
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from rich.filesize import decimal
@@ -9,7 +11,8 @@ from rich.filesize import decimal
 from hgf.compute.cache import CACHE_PARTS, cache_folder
 
 # HGF_CACHE may name a folder that holds the user's own `audio` or `train`: only ours is touched.
-OURS = re.compile(r"[0-9a-f]{64}\.safetensors|\.\w+\.partial")
+OURS = re.compile(r"[0-9a-f]{64}(\.\w+)?|\.\w+\.partial")
+LONGEST_WRITE = 3600  # Seconds
 
 
 def print_cache() -> None:
@@ -23,11 +26,13 @@ def print_cache() -> None:
 
 
 def clear_cache() -> None:
+    """What a running stage is in the middle of writing stays."""
     for entry in (entry for part in CACHE_PARTS for entry in _entries(part)):
-        if entry.is_dir():
-            shutil.rmtree(entry)
-        else:
-            entry.unlink()
+        with suppress(FileNotFoundError):
+            if not entry.is_dir():
+                entry.unlink()
+            elif entry.suffix != ".partial" or time.time() - entry.stat().st_mtime > LONGEST_WRITE:
+                shutil.rmtree(entry)
 
 
 def _entries(part: str) -> list[Path]:

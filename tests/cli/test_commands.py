@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from hgf.components.settings import read_params
+from hgf.compute.cache import entry_path
+from hgf.data.store import atomic
 from tests.encoders import DEMO
 from tests.recordings import tone, write_wav
 
@@ -78,3 +80,11 @@ def test_clearing_the_cache_spares_other_files(hgf, tmp_path, monkeypatch):
     assert "2.0 kB  in all" in hgf("cache")
     assert "0 bytes  in all" in hgf("cache", "--clear")
     assert list(mine.parent.iterdir()) == [mine]
+
+
+def test_clearing_the_cache_spares_a_write_in_progress(hgf):
+    entry = entry_path("train", "a" * 64)
+    with atomic(entry) as partial:
+        partial.write_text("weights")
+        hgf("cache", "--clear")
+    assert entry.read_text() == "weights"

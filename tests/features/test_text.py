@@ -7,7 +7,7 @@ import torch
 import transformers
 
 from hgf.corpora.table import read_table
-from hgf.data.schema import Utterance
+from hgf.data.schema import Utterance, group_dialogues
 from hgf.errors import UserError
 from hgf.features.choice import Chosen
 from hgf.features.text.adapters import Adapter
@@ -15,6 +15,7 @@ from hgf.features.text.batches import shuffled_batches
 from hgf.features.text.encoder import TextEncoder
 from hgf.features.text.passages import write_passages
 from hgf.features.text.tuner import Tuner
+from hgf.features.text.variation import vary
 from tests.encoders import DEMO, write_tiny_encoder
 
 TEXTS = ["What?", "I love it!", "The keys go in the blue envelope.", "What?"]
@@ -166,3 +167,59 @@ def test_batches_hold_each_text_once_with_little_padding():
     batches = shuffled_batches(lengths, [1] * 4000, 32, random)
     assert sorted(row for batch in batches for row in batch) == list(range(4000))
     assert sum(len(batch) * lengths[batch].max() for batch in batches) < 1.05 * lengths.sum()
+
+
+@pytest.fixture
+def on_the_hub(monkeypatch):
+    """Folders pass for hub models, which have a revision to pin."""
+    monkeypatch.setattr("hgf.features.text.encoder.hub_revision", lambda _: "main")
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+def test_an_adapter_learns_is_small_and_opens_in_peft(
+    tiny_encoder, tmp_path, on_the_hub, precision
+):
+    import peft
+
+    history = tune(tiny_encoder, tmp_path, lora_rank=2, epochs=5, precision=precision)["history"]
+    assert history[-1]["loss"] < history[0]["loss"]
+    assert sum(file.stat().st_size for file in tmp_path.iterdir()) < 20_000
+    base = transformers.AutoModel.from_pretrained(tiny_encoder)
+    theirs, ours = peft.PeftModel.from_pretrained(base, tmp_path), load(tmp_path)
+    tokens = ours.tokenize(TEXTS[2:3])
+    expected = theirs(input_ids=torch.tensor(tokens)).last_hidden_state
+    torch.testing.assert_close(ours.last_states(tokens), expected, atol=1e-4, rtol=0)
+    assert not torch.allclose(load(tiny_encoder).last_states(tokens), expected, atol=1e-2)
+
+
+def test_a_packed_adapter_needs_no_other_folder(tiny_encoder, tmp_path, on_the_hub):
+    tune(tiny_encoder, tmp_path / "small", lora_rank=2)
+    tune(tiny_encoder, tmp_path / "packed", lora_rank=2, pack_encoder=True)
+    assert not (tmp_path / "packed/adapter_config.json").exists()
+    assert load(tmp_path / "packed").digest() == load(tmp_path / "small").digest()
+
+
+def test_no_epochs_give_frozen_features(tiny_encoder, tmp_path):
+    assert tune(tiny_encoder, tmp_path, epochs=0)["history"] == []
+    assert load(tmp_path).digest() == load(tiny_encoder).digest()
+
+
+@pytest.mark.parametrize(("rank", "frozen"), [(0, 0), (2, 0), (2, -1)])
+def test_tuning_goes_on_from_an_earlier_encoder_and_its_head(
+    tiny_encoder, tmp_path, on_the_hub, rank, frozen
+):
+    first = tune(tiny_encoder, tmp_path / "first", lora_rank=2, epochs=4)
+    ruinous = {"lr": 1.0, "head_lr": 1.0, "lora_rank": rank, "frozen_layers": frozen}
+    second = tune(tmp_path / "first", tmp_path / "second", epochs=1, **ruinous)
+    best = first["history"][first["epoch"] - 1]
+    assert second["start"] == pytest.approx({key: best[key] for key in second["start"]}, abs=1e-4)
+    assert second["epoch"] == 0
+    assert load(tmp_path / "second").digest() == load(tmp_path / "first").digest()
+
+
+def test_variation_keeps_every_turn_and_makes_lone_and_bare_ones():
+    rows = [u for n in range(40) for u in dialogue("ABAB", ["Oh, it’s YOU!"] * 4, str(n))]
+    varied = vary(rows, 0.5, np.random.default_rng(0))
+    assert [(u.id, u.speaker) for u in varied] == [(u.id, u.speaker) for u in rows]
+    assert {u.text for u in varied} == {"Oh, it’s YOU!", "oh it's you"}
+    assert {len(piece) for piece in group_dialogues(varied)} == {1, 2, 3, 4}
