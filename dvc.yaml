@@ -113,8 +113,7 @@ stages:
     deps:
       - outputs/prepare/test_labels.parquet
       - outputs/prepare/manifest.parquet
-      - outputs/graphs/dev.safetensors
-      - outputs/graphs/test.safetensors
+      - outputs/graphs
       - outputs/train
       - outputs/stamps/evaluate.json
     outs:
@@ -141,9 +140,10 @@ stages:
     outs: [bundle]
 
   report:
-    desc: One self-contained page.
+    desc: A page to share, its figures and tables, and apart from them what holds words and names.
     cmd: python -m pipeline.report
     deps:
+      - outputs/prepare/source.json
       - outputs/prepare/summary.json
       - outputs/audio/summary.json
       - outputs/faces/summary.json
@@ -152,7 +152,7 @@ stages:
       - outputs/graphs/summary.json
       - outputs/evaluate
       - outputs/stamps/report.json
-    outs: [reports/report.html]
+    outs: [reports/report.html, reports/figures, reports/tables, reports/private]
 
 plots:
   - Training loss:

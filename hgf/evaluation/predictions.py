@@ -5,11 +5,9 @@ from collections.abc import Collection, Mapping
 import pandas as pd
 
 from hgf.data.schema import Utterance
+from hgf.evaluation.analysis import CHANCE_PREFIX, HEAD_PREFIX
 from hgf.graphs.graphset import GraphSet
 from hgf.models.stored import StoredModel
-
-HEAD_PREFIX = "head_"
-WORKING_COLUMNS = ["group", "confidence", "raw_confidence"]
 
 
 def predict_split(
@@ -18,7 +16,7 @@ def predict_split(
     labelled: Mapping[str, Utterance],
     without: Collection[str] = (),
 ) -> pd.DataFrame:
-    """The columns of predictions.csv, `WORKING_COLUMNS`, and each head's label where it has one."""
+    """The table that `analyse` takes. `labelled` is by key; `without` are modalities to mask."""
     kept = [index for index, key in enumerate(graphs.keys) if key in labelled]
     rows = [labelled[graphs.keys[index]] for index in kept]
     tables = []
@@ -33,9 +31,7 @@ def predict_split(
             "seed": seed,
             "label": [row.label for row in rows],
             "predicted": names[probabilities.argmax(axis=1)],
-            **{f"p_{label}": probabilities[:, n] for n, label in enumerate(model.labels)},
-            "group": [row.group for row in rows],
-            "confidence": probabilities.max(axis=1),
+            **{CHANCE_PREFIX + label: probabilities[:, n] for n, label in enumerate(model.labels)},
             "raw_confidence": prediction.raw_confidence[kept],
             **{HEAD_PREFIX + head: names[own[kept]] for head, own in prediction.heads.items()},
         }

@@ -14,7 +14,6 @@ from urllib.parse import urlsplit
 from hgf.compute.progress import note
 from hgf.errors import UserError
 
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 START_SECONDS = 180
 
 
@@ -44,7 +43,14 @@ def serve_workspace() -> None:
 
 @contextmanager
 def _server(url: str) -> Iterator[None]:
+    from hgf.orchestration.same_origin import LOOPBACK
+
     if _answers():
+        if _is_open_to_web_pages():
+            note(
+                f"The server at {url} was not started by hgf, and any web page that you visit can "
+                "start runs on it. Stop it and let `hgf serve` start one, or give it a password."
+            )
         yield
         return
     address = urlsplit(url)
@@ -53,10 +59,12 @@ def _server(url: str) -> Iterator[None]:
     log = Path(".prefect/server.log")
     log.parent.mkdir(exist_ok=True)
     note(f"Starting a Prefect server at {url}")
-    place = ["--host", address.hostname, "--port", str(address.port or 80)]
+    place = [address.hostname, str(address.port or 80)]
     with log.open("w") as output:
         server = subprocess.Popen(
-            [sys.executable, "-m", "prefect", "server", "start", *place],
+            [sys.executable, "-m", "hgf.orchestration.server", *place],
+            # Its page then calls the address that it was opened at, whichever that is.
+            env=os.environ | {"PREFECT_SERVER_UI_API_URL": "/api"},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
@@ -80,6 +88,19 @@ def _answers() -> bool:
     from prefect import get_client
 
     return get_client(sync_client=True).api_healthcheck() is None
+
+
+def _is_open_to_web_pages() -> bool:
+    import httpx
+    from prefect.settings import get_current_settings
+
+    api, origin = get_current_settings().api, "http://page.invalid"
+    if api.auth_string or api.key:
+        return False
+    with suppress(httpx.HTTPError):
+        answer = httpx.get(f"{api.url}/health", headers={"Origin": origin})
+        return answer.headers.get("access-control-allow-origin") in ("*", origin)
+    return False
 
 
 def _workspace_tag() -> str:

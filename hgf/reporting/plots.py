@@ -1,40 +1,19 @@
-"""The report's plots, each as an SVG data URL."""
+"""The report's plots."""
 
-import base64
-import io
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-STYLE: Any = {
-    "svg.hashsalt": "hgf",  # The same bytes on every run
-    "svg.fonttype": "none",  # The browser draws the text, in any script.
-    "text.parse_math": False,  # A label with dollar signs is not a formula.
-    "font.family": "sans-serif",
-    "font.size": 10,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-}
 SPLIT_COLOURS = {"train": "#2b6ca3", "dev": "#e69f00", "test": "#5a5a5a"}
 SPLIT_HATCHES = {"train": "", "dev": "///", "test": "..."}
 LINE_STYLES = ("-", "--", ":", "-.")
 MAX_LABELS_WITH_NUMBERS = 16
 
 
-@contextmanager
-def plot_style() -> Iterator[None]:
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
-
-
-def confusion_plot(counts: Sequence[Sequence[float]], labels: Sequence[str]) -> str:
+def confusion_plot(counts: Sequence[Sequence[float]], labels: Sequence[str]) -> Figure:
     matrix = np.array(counts)
     shares = matrix / matrix.sum(axis=1, keepdims=True).clip(min=1e-9)
     side = min(10, 2.4 + 0.45 * len(labels))
@@ -49,10 +28,10 @@ def confusion_plot(counts: Sequence[Sequence[float]], labels: Sequence[str]) -> 
         for (row, column), share in np.ndenumerate(shares):
             colour = "white" if share > 0.55 else "black"
             axes.text(column + 0.5, row + 0.5, f"{share:.0%}", ha="center", va="center", c=colour)
-    return data_url(figure)
+    return figure
 
 
-def label_plot(counts: Mapping[str, Mapping[str, int]]) -> str:
+def label_plot(counts: Mapping[str, Mapping[str, int]]) -> Figure:
     labels = sorted({label for split in counts.values() for label in split})
     figure = Figure((9, 3.2), layout="constrained")
     axes = figure.subplots()
@@ -66,10 +45,10 @@ def label_plot(counts: Mapping[str, Mapping[str, int]]) -> str:
     axes.set_xticks(places, shortened(labels), rotation=0 if len(labels) <= 8 else 60)
     axes.set_ylabel("Utterances")
     figure.legend(frameon=False, loc="outside right upper")
-    return data_url(figure)
+    return figure
 
 
-def curves_plot(runs: Mapping[str, Mapping[str, Any]]) -> str:
+def curves_plot(runs: Mapping[str, Mapping[str, Any]]) -> Figure:
     """Loss and dev score for each named run, with a dot on the epoch that was kept."""
     figure = Figure((9, 3), layout="constrained")
     panels = {"loss": "Training loss", "dev_weighted_f1": "Dev weighted F1"}
@@ -77,39 +56,34 @@ def curves_plot(runs: Mapping[str, Mapping[str, Any]]) -> str:
         for number, (name, run) in enumerate(runs.items()):
             axes.plot(
                 [epoch["epoch"] for epoch in run["history"]],
-                [epoch[key] for epoch in run["history"]],
+                [epoch.get(key) for epoch in run["history"]],
                 linestyle=LINE_STYLES[number % len(LINE_STYLES)],
                 marker="o",
-                markevery=[run["epoch"] - 1],
+                markevery=[epoch["epoch"] == run["epoch"] for epoch in run["history"]],
                 label=name if key == "loss" else None,
             )
         axes.set(xlabel="Epoch", ylabel=title)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     figure.legend(frameon=False, loc="outside right upper")
-    return data_url(figure)
+    return figure
 
 
-def reliability_plot(calibration: Mapping[str, Mapping[str, Any]]) -> str:
+def reliability_plot(calibration: Mapping[str, Mapping[str, Any]]) -> Figure:
     figure = Figure((4.2, 4.2), layout="constrained")
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color="#999", linewidth=1)
     looks = {"before": ("#c77700", "--", "s"), "after": ("#2b6ca3", "-", "o")}
-    for name, (colour, line, marker) in looks.items():
-        bins = calibration[name]["bins"]
+    for name, found in calibration.items():
+        bins, (colour, line, marker) = found["bins"], looks[name]
         points = [[row[key] for row in bins] for key in ("confidence", "accuracy")]
         axes.plot(*points, color=colour, linestyle=line, marker=marker, markersize=4, label=name)
         sizes = [600 * row["share"] for row in bins]
         axes.scatter(*points, s=sizes, c=colour, marker=marker, alpha=0.3, clip_on=False)  # type: ignore[misc]
     axes.set(xlabel="Confidence", ylabel="Share that is right", xlim=(0, 1.05), ylim=(0, 1.05))
-    axes.legend(frameon=False, loc="lower right")
-    return data_url(figure)
+    if len(calibration) > 1:
+        axes.legend(frameon=False, loc="lower right")
+    return figure
 
 
 def shortened(labels: Sequence[str], most: int = 20) -> list[str]:
     return [label if len(label) <= most else f"{label[: most - 1]}…" for label in labels]
-
-
-def data_url(figure: Figure) -> str:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(buffer.getvalue()).decode()}"

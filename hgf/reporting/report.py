@@ -1,65 +1,130 @@
-"""One self-contained HTML page, from the summaries that the stages wrote."""
+"""One self-contained HTML page that is safe to share, from the summaries that the stages wrote."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
+import pandas as pd
+from matplotlib.figure import Figure
+
+from hgf.data.schema import SPLITS
+from hgf.data.store import write_text
+from hgf.evaluation.scores import TITLES
+from hgf.files.spreadsheet import write_csv
+from hgf.reporting.figures import embed, plot_style
 from hgf.reporting.flags import FLAG_MEANINGS
+from hgf.reporting.mistakes import write_private
 from hgf.reporting.pages import render_page
-from hgf.reporting.plots import (
-    confusion_plot,
-    curves_plot,
-    label_plot,
-    plot_style,
-    reliability_plot,
-)
+from hgf.reporting.plots import confusion_plot, curves_plot, label_plot, reliability_plot
+from hgf.reporting.sharing import without_folders
+
+Values = Mapping[str, Any]
+Stages = Mapping[str, Values]
+WIDE_GAP = 0.15
+FINDING_MEANINGS = {
+    "count_differs": "A count is not the published one",
+    "label_not_in_train": "A label that training lacks; all its utterances are missed",
+    "rare_label": "A label that under 1% of the training utterances have",
+    "shared_media": "A recording that is used in more than one split",
+    "shared_speakers": "A split that shares speakers with train",
+    "speech_too_fast": "Too many words for its length of sound",
+    "speech_too_slow": "Too few words for its length of sound",
+    "split_chosen": "The corpus has no splits of its own, or lacks one, so hgf chose",
+}
 
 
-def render_report(stages: Mapping[str, Mapping[str, Any]]) -> str:
-    """`stages` holds each stage's summary by name; an empty one had nothing to do."""
-    results, audit = stages["evaluate"], stages["prepare"]["audit"]
-    runs = {f"seed {run['seed']}": run for run in results["runs"]}
+def write_report(folder: Path, stages: Stages, source: Values, private: Values) -> None:
+    """The page, its figures as PDF, its tables as CSV, and private/ for words and names."""
+    results = stages["evaluate"]
+    write_text(folder / "report.html", render_report(stages, source, folder=folder))
+    slices = [{"by": cut} | row for cut, rows in results["slices"].items() for row in rows]
+    splits = [{"split": s} | results["metrics"][s] for s in SPLITS if s in results["metrics"]]
+    for name, rows in {"scores": splits, "classes": results["classes"], "slices": slices}.items():
+        if rows:
+            write_csv(folder / f"tables/{name}.csv", pd.DataFrame(rows))
+    write_private(folder / "private", results, private, source)
+
+
+def render_report(
+    stages: Stages, source: Values, model: str = "", folder: Path | None = None
+) -> str:
+    """`stages` holds summaries by stage. Only `evaluate`, an `Evaluation.summary()`, is needed.
+
+    `source` may give the data's `name` and `kind`, and say that it is `made_up`. `model` names
+    one that was not trained here. `folder` is that of `write_report`.
+    """
+    results, graphs = stages["evaluate"], stages.get("graphs", {})
+    metrics, audit = results["metrics"], stages.get("prepare", {}).get("audit", {})
     with plot_style():
-        plots = {
-            "confusion": confusion_plot(results["confusion"], results["labels"]),
-            "labels": label_plot(
-                {name: split["labels"] for name, split in audit["splits"].items()}
-            ),
-            "reliability": reliability_plot(results["calibration"]["test"]),
-            "training": curves_plot(runs),
-            "finetune": "history" in stages["finetune"]
-            and curves_plot({"encoder": stages["finetune"]}),
-        }
-    flagged: dict[str, list[str]] = {}
-    for key, flags in stages["graphs"]["flags"].items():
-        for flag in flags:
-            flagged.setdefault(flag, []).append(key)
+        figures = folder and folder / "figures"
+        plots = {name: embed(figure, name, figures) for name, figure in _figures(stages, audit)}
+    flagged = Counter(flag for flags in graphs.get("flags", {}).values() for flag in flags)
+    found = Counter(finding["kind"] for finding in audit.get("findings", []))
+    parameters = without_folders(_parameters(stages))
     return render_page(
         "report.html.jinja",
         stages=stages,
+        source=without_folders(source),
+        model=without_folders(model) or parameters.get("model", {}).get("name", "A model"),
         results=results,
-        metrics=results["metrics"],
-        audit=audit,
-        findings=[finding for finding in audit["findings"] if finding["kind"] not in flagged],
+        metrics=metrics,
+        before=without_folders(results.get("before", {})),
+        shown=results["split"],
+        splits=[split for split in SPLITS if split in results["seeds"][0]],
+        scores={name: title for name, title in TITLES.items() if name in metrics[results["split"]]},
+        wide_gap=WIDE_GAP,
+        has_private=bool(folder),
         plots=plots,
-        flagged=flagged,
-        meanings=FLAG_MEANINGS,
-        parameters=_parameters(stages),
+        audit=audit,
+        masked=graphs.get("masked", {}),
+        findings={**found, **flagged},
+        meanings=FINDING_MEANINGS | FLAG_MEANINGS,
+        parameters=parameters,
+        origins=_origins(stages),
         versions=_versions(stages),
     )
 
 
-def _parameters(stages: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
-    runs = stages["evaluate"]["runs"]
+def _figures(stages: Stages, audit: Values) -> Iterator[tuple[str, Figure]]:
+    results = stages["evaluate"]
+    yield "confusion", confusion_plot(results["confusion"], results["labels"])
+    if results["calibration"]:
+        yield "reliability", reliability_plot(results["calibration"][results["split"]])
+    if runs := {f"seed {run['seed']}": run for run in results.get("runs", []) if run["history"]}:
+        yield "training", curves_plot(runs)
+    if stages.get("finetune", {}).get("history"):
+        yield "finetune", curves_plot({"encoder": stages["finetune"]})
+    if audit:
+        yield "labels", label_plot({s: split["labels"] for s, split in audit["splits"].items()})
+
+
+def _parameters(stages: Stages) -> dict[str, dict[str, Any]]:
     sections = {
         "corpus" if name == "prepare" else name: summary["settings"]
         for name, summary in stages.items()
-        if "settings" in summary
+        if summary.get("settings")
     }
-    seeds = [run["seed"] for run in runs]
-    return sections | {"model": runs[0]["model"], "train": {"seeds": seeds} | runs[0]["settings"]}
+    if runs := stages["evaluate"].get("runs"):
+        seeds = [run["seed"] for run in runs]
+        sections |= {"model": runs[0]["model"], "train": {"seeds": seeds} | runs[0]["settings"]}
+    return sections
 
 
-def _versions(stages: Mapping[str, Mapping[str, Any]]) -> list[str]:
+def _origins(stages: Stages) -> dict[str, str]:
+    text, detector = stages.get("finetune", {}), stages.get("faces", {}).get("detector")
+    found = {
+        "Data SHA-256": stages.get("prepare", {}).get("data_sha256"),
+        "Text encoder's revision": text.get("revision"),
+        "Text encoder's SHA-256": not text.get("revision") and text.get("weights_sha256"),
+        "Audio encoder's revision": stages.get("audio", {}).get("revision"),
+        "Face detector": detector and f"{detector['model']}, revision {detector['revision']}",
+        "Face weights' SHA-256": stages.get("visual", {}).get("weights_sha256"),
+    }
+    return {name: value for name, value in found.items() if value}
+
+
+def _versions(stages: Stages) -> list[str]:
     """Cached stages may have run under different versions: all are listed."""
-    summaries = [*stages.values(), *stages["evaluate"]["runs"]]
+    summaries = [*stages.values(), *stages["evaluate"].get("runs", [])]
     return sorted({f"{name} {v}" for s in summaries for name, v in s.get("versions", {}).items()})

@@ -10,7 +10,8 @@ from typing import Any
 import pandas as pd
 
 from hgf.data.store import file_digest, read_json
-from hgf.evaluation.bootstrap import paired_difference
+from hgf.evaluation.intervals import paired_difference
+from hgf.reporting.sharing import without_folders
 from hgf.studies.definition import Study
 
 
@@ -77,7 +78,7 @@ def compare(study: Study, runs: Mapping[str, Run]) -> list[dict[str, Any]]:
             "seeds": " ".join(str(seed["seed"]) for seed in run.results["seeds"]),
             "modalities": " ".join(run.results["metrics"]["dims"]),
             "hardware": "; ".join(sorted({seed["hardware"] for seed in run.results["runs"]})),
-            "changes": json.dumps(study.variants[name]),
+            "changes": json.dumps(without_folders(study.variants[name])),
             "run": f"runs/{run.folder.name}",
             "data_sha256": run.prepared["data_sha256"],
             "predictions_sha256": file_digest(run.folder / "reports/predictions.csv"),

@@ -8,9 +8,10 @@ import pandas as pd
 
 from hgf.data.store import write_text
 from hgf.files.spreadsheet import write_csv
+from hgf.reporting.figures import embed, plot_style
 from hgf.reporting.latex import to_latex
 from hgf.reporting.pages import render_page
-from hgf.reporting.plots import confusion_plot, label_plot, plot_style
+from hgf.reporting.plots import confusion_plot, label_plot
 from hgf.reporting.study_plots import difference_plot, projection_plot
 from hgf.studies.comparison import Run, compare
 from hgf.studies.definition import Study
@@ -31,10 +32,15 @@ def publish(finished: Finished, out: Path, note: str) -> dict[str, list[dict[str
             caption = f"{title}, on test. {note} {protocol and 'Published: ' + protocol}".strip()
             write_text(out / f"{study.name}.tex", to_latex(rows, caption))
             confusions = {
-                name: confusion_plot(run.results["confusion"], run.results["labels"])
+                name: embed(
+                    confusion_plot(run.results["confusion"], run.results["labels"]), "", None
+                )
                 for name, run in runs.items()
             }
-            plots = {"differences": difference_plot(rows), "confusions": confusions}
+            plots = {
+                "differences": embed(difference_plot(rows), "", None),
+                "confusions": confusions,
+            }
             sections.append({"study": study, "title": title, "rows": rows} | about | plots)
         study, runs = finished[0]
         first = runs[study.reference]
@@ -45,8 +51,10 @@ def publish(finished: Finished, out: Path, note: str) -> dict[str, list[dict[str
             note=note,
             source=first.source,
             shown=study.reference,
-            projection=projection_plot(**first.projection()),
-            labels=label_plot({name: split["labels"] for name, split in splits.items()}),
+            projection=embed(projection_plot(**first.projection()), "", None),
+            labels=embed(
+                label_plot({name: split["labels"] for name, split in splits.items()}), "", None
+            ),
         )
     write_text(out / "index.html", page)
     return tables

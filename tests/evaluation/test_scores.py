@@ -1,10 +1,12 @@
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
+from sklearn import metrics
 
 from hgf.evaluation.evaluate import evaluate
-from hgf.evaluation.scores import confusion, score_classes, score_majority, score_seeds
+from hgf.evaluation.scores import confusion, score, score_classes, score_majority, score_seeds
 from hgf.graphs.build import build_graphs
 from hgf.models.settings import ModelSettings
 from hgf.models.stored import StoredModel
@@ -25,6 +27,26 @@ def test_scores_are_means_over_seeds():
     assert [row["precision"] for row in score_classes(TABLE, ["a", "b"])] == [1, 0.75]
 
 
+@pytest.mark.filterwarnings("ignore:y_pred contains")
+def test_scores_agree_with_scikit_learn():
+    random = np.random.default_rng(0)
+    true = list(random.choice(["neutral", "joy", "anger", "missed"], 200))
+    said = list(random.choice(["neutral", "joy", "anger", "invented"], 200))
+    emotions = ["joy", "anger", "missed", "invented"]
+    assert score(true, said) == pytest.approx(
+        {
+            "weighted_f1": metrics.f1_score(true, said, average="weighted"),
+            "macro_f1": metrics.f1_score(true, said, average="macro"),
+            "accuracy": metrics.accuracy_score(true, said),
+            "unweighted_accuracy": metrics.balanced_accuracy_score(true, said),
+            "micro_f1_without_neutral": metrics.f1_score(
+                true, said, labels=emotions, average="micro"
+            ),
+        }
+    )
+    assert "micro_f1_without_neutral" not in score_seeds(TABLE)
+
+
 def test_the_majority_comes_from_training():
     scores = score_majority("bba", list("aaab"))
     assert (scores["label"], scores["accuracy"]) == ("b", 0.25)
@@ -38,7 +60,9 @@ def test_context_is_not_scored_and_an_unseen_label_is_missed():
         del features["visual"].by_key[key]
     sets = build_graphs(utterances, features, 2)
     models = {7: StoredModel.new(ModelSettings(width=20), DIMS, LABELS)}
-    result = evaluate(models, sets["dev"], sets["test"], utterances)
+    result = evaluate(models, {s: sets[s] for s in ("dev", "test")}, utterances, sets["train"])
+    assert result.metrics["train"]["utterances"] == len(sets["train"].keys)
+    assert set(result.predictions["split"]) == {"dev", "test"}
     assert result.metrics["test"]["utterances"] == len(sets["test"].keys) - 1
     awe = next(row for row in result.details["classes"] if row["label"] == "awe")
     assert (awe["recall"], awe["utterances"]) == (0, 1)

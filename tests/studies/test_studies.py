@@ -70,7 +70,7 @@ def test_a_killed_study_repeats_no_finished_variant(tmp_path):
     assert stages_run(workspace.run(*command)) == ["train@3", "evaluate"]
 
     table = pd.read_csv(workspace.folder / "reports/studies/mine.csv")
-    assert table["test_verdict"].fillna("").tolist() == ["", "better", "no difference"]
+    assert table["test_verdict"].fillna("").tolist() == ["", "too few seeds", "too few seeds"]
     assert table["run"][0] == table["run"][2] != table["run"][1]
     assert read_params(workspace.folder / table["run"][1] / "params.yaml")["train"]["lr"] == 1e-2
     assert r"\textless{}b\textgreater{}50\% \& more & " in workspace.read(

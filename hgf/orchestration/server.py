@@ -1,0 +1,12 @@
+"""Prefect's server, shut to other origins. Its own settings cover no Host and no WebSocket."""
+
+import sys
+
+import uvicorn
+from prefect.server.api.server import create_app
+
+from hgf.orchestration.same_origin import SameOrigin
+
+if __name__ == "__main__":
+    host, port = sys.argv[1:]
+    uvicorn.run(SameOrigin(create_app(final=True)), host=host, port=int(port), log_level="warning")
