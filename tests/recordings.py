@@ -2,9 +2,12 @@
 
 import wave
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
+
+CASES = Path(__file__).with_name("media") / "cases"
 
 
 def tone(seconds=1.0, rate=16_000, pitch=220, level=0.3):

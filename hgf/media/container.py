@@ -60,6 +60,20 @@ def clock_origin(container: InputContainer) -> Seconds:
     return (container.start_time or 0) / av.time_base
 
 
-def seek_before(container: InputContainer, stream: Stream, time: Seconds) -> None:
-    if time > 0 and stream.time_base:
+def run_ups(start: Seconds, first: Seconds) -> Iterator[Seconds]:
+    """Ever longer steps back from `start`, since a seek with no index may land after its time."""
+    run_up = first
+    while run_up < start:
+        yield run_up
+        run_up = 4 * run_up + 2
+
+
+def seek_before(container: InputContainer, stream: Stream, time: Seconds) -> bool:
+    """False where the format cannot find that time."""
+    if not stream.time_base:
+        return False
+    try:
         container.seek(int((time + clock_origin(container)) / stream.time_base), stream=stream)
+    except av.FFmpegError:
+        return False
+    return True

@@ -3,8 +3,10 @@
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -19,12 +21,14 @@ from hgf.media.container import (
     open_media,
     picture_stream,
     require_frame_size,
+    run_ups,
     seek_before,
     span,
 )
 from hgf.media.skipping import decode_around
 
 LONGEST_GAP: Seconds = 30.0  # Across a shorter one, a seek might land behind the frame at hand.
+Shown = tuple[av.VideoFrame, Seconds, Seconds]  # When it comes on, and when it goes off
 
 
 @dataclass
@@ -63,23 +67,35 @@ def read_frames(
     samplers = [_Sampler(index, *span(clip), fps) for index, clip in enumerate(clips)]
     waiting = deque(sorted(samplers, key=lambda sampler: sampler.start))
     moments = sorted(moment for sampler in samplers for moment in sampler.moments())
-    while waiting:
-        with open_media(folder / clips[0].path) as container:
-            stream = picture_stream(container)
-            if stream is None:
-                raise UnreadableMedia("it has no picture")
-            stream.thread_count = 1  # Files are decoded side by side instead.
-            for index, frame in _sample_until_gap(container, stream, waiting, moments):
+    if not waiting:
+        return
+    path = folder / clips[0].path
+    # Opened once: a file with no index builds one as it is read.
+    with _open_picture(path) as (container, stream):
+        while waiting:
+            frames = _decode_from(path, container, stream, waiting[0].start, moments)
+            shown = _on_show(frames, clock_origin(container), float(stream.guessed_rate or 25))
+            for index, frame in _sample_until_gap(shown, waiting):
                 yield index, _upright(frame, stream.sample_aspect_ratio)
 
 
+@contextmanager
+def _open_picture(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
+    with open_media(path) as container:
+        stream = picture_stream(container)
+        if stream is None:
+            raise UnreadableMedia("it has no picture")
+        stream.thread_count = 1  # Files are decoded side by side instead.
+        yield container, stream
+
+
 def _sample_until_gap(
-    container: InputContainer, stream: VideoStream, waiting: deque[_Sampler], moments: list[Seconds]
+    shown: Iterator[Shown], waiting: deque[_Sampler]
 ) -> Iterator[tuple[int, av.VideoFrame]]:
     """Serve and remove waiting clips, from the first up to a long gap or the file's end."""
     begun: list[_Sampler] = []
     at_first = len(waiting)
-    for frame, comes_on, goes_off in _on_show(container, stream, waiting[0].start, moments):
+    for frame, comes_on, goes_off in shown:
         while waiting and waiting[0].start < goes_off:
             begun.append(waiting.popleft())
         yield from _last_frames([sampler for sampler in begun if sampler.end <= comes_on])
@@ -99,13 +115,10 @@ def _last_frames(ended: list[_Sampler]) -> Iterator[tuple[int, av.VideoFrame]]:
         sampler.last_seen = None
 
 
-def _on_show(
-    container: InputContainer, stream: VideoStream, start: Seconds, moments: list[Seconds]
-) -> Iterator[tuple[av.VideoFrame, Seconds, Seconds]]:
+def _on_show(frames: Iterator[av.VideoFrame], origin: Seconds, fps: float) -> Iterator[Shown]:
     """Frames by presentation time, since index over frame rate drifts where the rate varies."""
-    origin, period = clock_origin(container), 1 / float(stream.guessed_rate or 25)
-    previous, since = None, 0.0
-    for frame in _decode_from(container, stream, start, moments):
+    previous, since, period = None, 0.0, 1 / fps
+    for frame in frames:
         time = frame.time - origin if frame.pts is not None else since + period
         if previous is not None:
             yield previous, since, time
@@ -115,20 +128,25 @@ def _on_show(
 
 
 def _decode_from(
-    container: InputContainer, stream: VideoStream, start: Seconds, moments: list[Seconds]
+    path: Path,
+    container: InputContainer,
+    stream: VideoStream,
+    start: Seconds,
+    moments: list[Seconds],
 ) -> Iterator[av.VideoFrame]:
-    """Decode from a key frame at or before `start`. Formats with no index land after it."""
-    run_up = 0.0
-    while True:
-        seek_before(container, stream, max(start - run_up, 1e-6) if start else 0)
-        frames = decode_around(container, stream, moments)
-        first = next(frames, None)
-        if run_up >= start or (first and (first.time or 0) - clock_origin(container) <= start):
-            break
-        run_up = 4 * run_up + 2
-    if first:
-        yield first
-        yield from frames
+    """Decode from a key frame at or before `start`, or else from the top of the file."""
+    if not start:
+        yield from decode_around(container, stream, moments)
+        return
+    for run_up in run_ups(start, 0.0):
+        if seek_before(container, stream, start - run_up):
+            frames = decode_around(container, stream, moments)
+            first = next(frames, None)
+            if first and (first.time or 0) - clock_origin(container) <= start:
+                yield from chain([first], frames)
+                return
+    with _open_picture(path) as unread:  # Even a seek to 0:00 may pass the first key frame.
+        yield from decode_around(*unread, moments)
 
 
 def _upright(frame: av.VideoFrame, pixel_shape: Fraction | None) -> np.ndarray:

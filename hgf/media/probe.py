@@ -1,36 +1,61 @@
 """What a media file holds, found by decoding the start of each stream."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import av
+from av.audio.stream import AudioStream
+from av.container import InputContainer
 
 from hgf.data.schema import Seconds
-from hgf.media.container import UnreadableMedia, open_media, picture_stream
+from hgf.media.container import UnreadableMedia, clock_origin, open_media, picture_stream
+from hgf.media.decoding import decode_sound
+from hgf.media.sound import seeks_badly
+from hgf.media.tracks import sound_tracks
+
+# These formats' lengths are guessed from the first bit rate, or cover only the first of two
+# joined files.
+GUESSED_LENGTH = ("mp3", "aac", "ac3", "eac3", "amr")
+PADDING: Seconds = 0.25  # An encoder's own, which a true header leaves out
+MOST_DAMAGED = 50  # Packets at the start; a capture may begin in the middle of one.
+
+
+@dataclass(frozen=True)
+class Track:
+    number: int  # Its place among the file's sound tracks, counted from 0
+    channels: int
 
 
 @dataclass(frozen=True)
 class Probe:
     exists: bool = True
     duration: Seconds | None = None
-    channels: int = 0  # 0: no readable sound
+    tracks: tuple[Track, ...] = ()  # The default one first; none if there is no readable sound
     has_video: bool = False
     audio_fault: str | None = None
     video_fault: str | None = None
+
+    @property
+    def channels(self) -> int:
+        return sum(track.channels for track in self.tracks)
 
 
 def probe(path: Path) -> Probe:
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
         return Probe(exists=False)
-    duration, channels, has_video, audio_fault, video_fault = None, 0, False, None, None
+    duration, has_video, audio_fault, video_fault = None, False, None, None
+    tracks: tuple[Track, ...] = ()
     # Opened twice, so that a broken picture does not cost the sound.
     try:
         with open_media(path) as container:
             duration = container.duration and container.duration / av.time_base
-            if container.streams.audio and container.streams.audio[0].codec_context:
-                first = next(container.decode(audio=0), None)
-                channels = first.layout.nb_channels if first else 0
+            tracks = _tracks(container)
+            if _has_doubtful_length(container):
+                counted = _last_packet_end(container)
+                if counted and (not duration or abs(counted - duration) > PADDING):
+                    duration = counted
     except UnreadableMedia as error:
         audio_fault = str(error)
     try:
@@ -39,4 +64,42 @@ def probe(path: Path) -> Probe:
                 has_video = next(container.decode(stream), None) is not None
     except UnreadableMedia as error:
         video_fault = str(error)
-    return Probe(True, duration, channels, has_video, audio_fault, video_fault)
+    return Probe(True, duration, tracks, has_video, audio_fault, video_fault)
+
+
+def _tracks(container: InputContainer) -> tuple[Track, ...]:
+    streams = sound_tracks(container)
+    if not (streams and (channels := _decoded_channels(container, streams[0]))):
+        return ()
+    numbers = [stream.index for stream in container.streams.audio]
+    counts = [channels, *(stream.channels for stream in streams[1:])]
+    return tuple(Track(numbers.index(s.index), n) for s, n in zip(streams, counts, strict=True))
+
+
+def _decoded_channels(container: InputContainer, stream: AudioStream) -> int:
+    errors: list[av.FFmpegError] = []
+
+    def count(_: Seconds, error: av.FFmpegError) -> None:
+        errors.append(error)
+        if len(errors) > MOST_DAMAGED:
+            raise error
+
+    first = next(decode_sound(container, stream, count), None)
+    if errors and not first:
+        raise errors[0]
+    return first.frame.layout.nb_channels if first else 0
+
+
+def _has_doubtful_length(container: InputContainer) -> bool:
+    by_header = any(seeks_badly(container, stream) for stream in sound_tracks(container))
+    return by_header or not container.duration or container.format.name in GUESSED_LENGTH
+
+
+def _last_packet_end(container: InputContainer) -> Seconds:
+    end, origin = 0.0, clock_origin(container)
+    with suppress(av.InvalidDataError):
+        for packet in container.demux():
+            if packet.pts is not None:
+                ticks = packet.pts + (packet.duration or 0)
+                end = max(end, float(ticks * packet.time_base) - origin)
+    return end

@@ -1,43 +1,65 @@
-"""A clip's sound, as 16 kHz mono."""
+"""A clip's sound, or a whole recording's, as 16 kHz mono on the player's clock."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from itertools import chain, groupby
 from pathlib import Path
 
 import av
 import numpy as np
+from av.audio.stream import AudioStream
 from av.container import InputContainer
 
 from hgf.data.schema import Clip, Seconds
-from hgf.media.container import UnreadableMedia, clock_origin, open_media, seek_before, span
+from hgf.media.container import open_media, run_ups, seek_before, span
+from hgf.media.decoding import JITTER, OnDamage, Timed, decode_sound
+from hgf.media.mixing import RATE, Piece, to_pieces
+from hgf.media.tracks import locate
 
-RATE = 16_000
-PEAK = 32767 / 32768  # Anything higher wraps round when it is cast to 16 bits.
 RUN_UP: Seconds = 0.5  # Compressed sound needs a few frames after a seek before it is right.
-SURROUND = ("FL", "FR", "FC", "LFE", "BL", "BR")
-# Speech keeps its level whether it is in the centre or shared by left and right.
-CHANNEL_WEIGHTS = {"FC": 1.0, "FL": 0.5, "FR": 0.5, "LFE": 0.0}
-AMBIENCE_WEIGHT = 0.25
 SHORTEST: Seconds = 0.1  # openSMILE gives NaN below about 65 ms, and mostly zeros up to here.
 SILENCE = 2 / 32768  # Digital silence, with room for a codec's rounding
 # Opening an mp4 reads its whole index, and the first seek in an mp3 reads all that comes before.
 SLOW_TO_REOPEN = ("aac", "mp3float")
+# So does the first seek in Matroska, whose index may be absent or cover only the picture.
+IN_MATROSKA = ("opus", "vorbis", "flac", "ac3", "eac3", "pcm_")
 
 
 def read_sounds(folder: Path, clips: Sequence[Clip]) -> Iterator[np.ndarray]:
     """Samples in (-1, 1) for each clip of one file: its own channel, or else a downmix.
 
-    A clip's samples do not depend on the others.
+    A clip's samples do not depend on the others. Where the file has a gap, they are silence.
     """
-    waiting = deque(clips)
-    while waiting:
-        with open_media(folder / waiting[0].path) as container:
-            if not container.streams.audio or container.streams.audio[0].codec_context is None:
-                raise UnreadableMedia("it has no sound")
-            yield _cut(container, waiting.popleft())
-            while waiting and _needs_no_reopening(container, span(waiting[0])[0]):
-                yield _cut(container, waiting.popleft())
+    for channel, alike in groupby(clips, lambda clip: clip.channel):
+        with ExitStack() as stack:
+            reader = _Reader(folder / clips[0].path, channel, stack)
+            yield from (reader.cut(*span(clip)) for clip in alike)
+
+
+def stream_sound(
+    path: Path, channel: int | None = None, on_damage: Callable[[Seconds], None] | None = None
+) -> Iterator[Piece]:
+    """All that can be read, about a minute at a time. `on_damage` hears of what cannot."""
+
+    def report(time: Seconds, _: av.FFmpegError | None = None) -> None:
+        if on_damage:
+            on_damage(time)
+
+    def frames(container: InputContainer, stream: AudioStream) -> Iterator[Timed]:
+        reached = 0.0
+        try:
+            for timed in decode_sound(container, stream, report):
+                reached = timed.end
+                yield timed
+        except av.InvalidDataError:  # In the container itself, so nothing follows.
+            report(reached)
+
+    with open_media(path) as container:
+        stream, place = locate(container, channel)
+        for start, samples in to_pieces(frames(container, stream), place):
+            yield Piece(max(0.0, start), samples[max(0, round(-start * RATE)) :])
 
 
 def sound_fault(samples: np.ndarray) -> str | None:
@@ -47,70 +69,102 @@ def sound_fault(samples: np.ndarray) -> str | None:
     return "audio_silent" if np.ptp(samples) <= 2 * SILENCE else None
 
 
-def downmix_weights(layout: av.AudioLayout) -> np.ndarray:
-    names = tuple(channel.name for channel in layout.channels)
-    if len(names) == len(SURROUND) and "FC" not in names:
-        names = SURROUND  # A wav without a channel mask
-    if "FC" not in names:
-        return np.full(len(names), 1 / len(names), np.float32)
-    return np.array([CHANNEL_WEIGHTS.get(name, AMBIENCE_WEIGHT) for name in names], np.float32)
+def seeks_badly(container: InputContainer, stream: AudioStream) -> bool:
+    """A seek in a wav trusts the byte rate in its header, which may be wrong or only an average."""
+    if container.format.name not in ("wav", "w64"):
+        return False
+    if not stream.codec.name.startswith("pcm_"):
+        return True
+    bits = re.search(r"\d+", stream.codec.name)  # A-law and mu-law name none, and have 8.
+    return stream.bit_rate != stream.sample_rate * stream.channels * int(bits[0] if bits else 8)
 
 
-def _cut(container: InputContainer, clip: Clip) -> np.ndarray:
-    start, end = span(clip)
-    frames = list(_frames_until(container, start, end))
-    begins = (frames[0].time or 0) - clock_origin(container) if frames else start
-    parts = [np.zeros(0, np.float32)]
-    # Broadcasts change layout in mid-stream, and a resampler takes just one.
-    for _, run in groupby(frames, lambda f: (f.format.name, f.layout.name, f.sample_rate)):
-        parts += _to_mono(list(run), clip.channel)
-    first, last = (max(0, round((time - begins) * RATE)) for time in (start, end))
-    return np.nan_to_num(np.concatenate(parts)[first:last]).clip(-PEAK, PEAK)
+class _Reader:
+    """Cuts clips from one channel of one file, which it opens no more often than it must."""
+
+    def __init__(self, path: Path, channel: int | None, stack: ExitStack) -> None:
+        self.path, self.channel, self.stack = path, channel, stack
+        self.held: list[Piece] = []
+        self.held_from: Seconds = float("inf")
+        self.coming: Iterator[Piece] = iter(())
+        self._open()
+
+    def _open(self) -> None:
+        self.stack.close()
+        self.container = self.stack.enter_context(open_media(self.path))
+        self.stream, self.place = locate(self.container, self.channel)
+        self.is_unread = True
+
+    def _rewind(self) -> None:
+        if not self.is_unread:
+            self._open()
+        self.is_unread = False
+
+    def cut(self, start: Seconds, end: Seconds) -> np.ndarray:
+        if seeks_badly(self.container, self.stream):
+            return _between(self._read_on(start, end), start, end)
+        frames = self._decode_from(start, partial(_refuse_damage, start, end))
+        return _between(list(to_pieces(_around(frames, start, end), self.place)), start, end)
+
+    def _read_on(self, start: Seconds, end: Seconds) -> list[Piece]:
+        """With no seek. Clips in order of time share one pass."""
+        if start < self.held_from:
+            self._rewind()
+            frames = decode_sound(self.container, self.stream, lambda *_: None)
+            self.held, self.coming = [], to_pieces(frames, self.place)
+        self.held_from = start
+        while not (self.held and self.held[-1].end >= end) and (piece := next(self.coming, None)):
+            self.held = [*(held for held in self.held if held.end > start), piece]
+        return self.held
+
+    def _decode_from(self, start: Seconds, on_damage: OnDamage) -> Iterator[Timed]:
+        for run_up in run_ups(start, RUN_UP):
+            afresh_from = self._afresh_from(start - run_up)
+            if afresh_from is None:
+                self._rewind()
+            self.is_unread = False
+            if seek_before(self.container, self.stream, afresh_from or start - run_up):
+                frames = decode_sound(self.container, self.stream, on_damage, afresh_from)
+                if (first := next(frames, None)) and first.stamp <= start:
+                    return chain([first], frames)
+        self._rewind()
+        return decode_sound(self.container, self.stream, on_damage)
+
+    def _afresh_from(self, time: Seconds) -> Seconds | None:
+        """Where a new decoder starts, in the files that stay open from clip to clip."""
+        codec = self.stream.codec.name
+        if time <= RUN_UP:
+            return None
+        if codec in SLOW_TO_REOPEN:
+            return time
+        if "matroska" in self.container.format.name and codec.startswith(IN_MATROSKA):
+            return time - RUN_UP  # A new decoder's first frame is short, and stamped too early.
+        return None
 
 
-def _needs_no_reopening(container: InputContainer, start: Seconds) -> bool:
-    return start > 2 * RUN_UP and container.streams.audio[0].codec.name in SLOW_TO_REOPEN
+def _refuse_damage(start: Seconds, end: Seconds, time: Seconds, error: av.FFmpegError) -> None:
+    if start <= time < end:
+        raise error
 
 
-def _decode_from(container: InputContainer, start: Seconds) -> Iterator[av.AudioFrame]:
-    stream = container.streams.audio[0]
-    seek_before(container, stream, start - RUN_UP)
-    if not _needs_no_reopening(container, start):
-        yield from container.decode(stream)
-        return
-    # A new decoder, fed from a fixed place: AAC's noise generator remembers what it has decoded.
-    decoder = av.CodecContext.create(stream.codec.name, "r")
-    assert isinstance(decoder, av.AudioCodecContext)
-    decoder.extradata = stream.codec_context.extradata
-    since = start - RUN_UP + clock_origin(container)
-    for packet in container.demux(stream):
-        if packet.pts is None or packet.pts * packet.time_base >= since:
-            yield from decoder.decode(packet)
-
-
-def _frames_until(
-    container: InputContainer, start: Seconds, end: Seconds
-) -> Iterator[av.AudioFrame]:
-    reached = None
-    for frame in _decode_from(container, start):
-        if reached is None:
-            reached = (frame.time or 0) - clock_origin(container)
-        if reached > end + RUN_UP:
+def _around(frames: Iterable[Timed], start: Seconds, end: Seconds) -> Iterator[Timed]:
+    """Up to the first frame past the clip, which shows that a gap is not the file's end."""
+    for timed in frames:
+        if timed.end > start - RUN_UP:
+            yield timed
+        if timed.counted > end + RUN_UP:
             return
-        reached += frame.samples / frame.sample_rate
-        if reached > start - RUN_UP:
-            yield frame
 
 
-def _to_mono(frames: list[av.AudioFrame], channel: int | None) -> list[np.ndarray]:
-    weights = downmix_weights(frames[0].layout)
-    if channel is not None:
-        if channel >= len(weights):
-            raise UnreadableMedia(f"it has no channel {channel}")
-        weights = np.eye(len(weights), dtype=np.float32)[channel]
-    resampler = av.AudioResampler("flt", rate=RATE)
-    return [
-        (resampled.to_ndarray().reshape(-1, len(weights)) * weights).sum(axis=1)
-        for frame in [*frames, None]
-        for resampled in resampler.resample(frame)
-    ]
+def _between(pieces: Sequence[Piece], start: Seconds, end: Seconds) -> np.ndarray:
+    if not pieces:
+        return np.zeros(0, np.float32)
+    zero = pieces[0].start if pieces[0].start <= start + JITTER else start
+    first, last = (max(0, round((time - zero) * RATE)) for time in (start, end))
+    last = min(last, max(round((piece.end - zero) * RATE) for piece in pieces))
+    samples = np.zeros(max(0, last - first), np.float32)
+    for piece in pieces:
+        at = round((piece.start - zero) * RATE) - first
+        part = piece.samples[max(0, -at) : max(0, len(samples) - at)]
+        samples[max(0, at) : max(0, at) + len(part)] = part
+    return samples

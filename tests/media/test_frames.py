@@ -92,4 +92,4 @@ def test_clips_of_one_file_share_one_pass_and_get_their_own_frames(tmp_path, mon
     together = list(read_frames(tmp_path, [Clip(path.name, *span) for span in spans], 0.5))
     assert [levels(image for n, image in together if n == k) for k in range(len(spans))] == alone
     assert [len(found) for found in alone] == [5, 3, 10, 1, 2, 1, 0]
-    assert len(opened) == 2  # Once more after the long gap
+    assert len(opened) == 1
