@@ -14,6 +14,7 @@ from hgf.inference.typical import Typical, read_typical
 from hgf.models.stored import StoredModel
 
 VERSION = 2
+READY = Path(__file__).with_name("ready")
 INDEX, CARD, CODE = "bundle.json", "README.md", "code"
 MODEL, TYPICAL = "model.safetensors", "typical-features.safetensors"
 
@@ -36,9 +37,17 @@ def seal(folder: Path, facts: dict[str, Any]) -> None:
     write_json(folder / INDEX, content | {"sha256": digest(content)})
 
 
-def open_bundle(folder: Path, trust_code: bool = False) -> Bundle:
+def locate_bundle(name: Path | str | None) -> Path:
+    """No name means the ready model, as does `ready` where no bundle has that name."""
+    if name is None or (str(name) == READY.name and not Path(name, INDEX).exists()):
+        return READY
+    return Path(name).expanduser()
+
+
+def open_bundle(folder: Path, trust_code: bool = False, code: Path | None = None) -> Bundle:
+    """`code` is a trusted folder whose files stand in for those that the bundle carries."""
     facts, folder = read_index(folder), folder.absolute()
-    code = folder / CODE if trust_code else None
+    code = folder / CODE if trust_code else code
     extractors = {}
     for modality, known in facts["extractors"].items():
         if is_plugin(known["extractor"]):  # Refused now, not when a recording first needs it
