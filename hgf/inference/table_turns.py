@@ -1,21 +1,25 @@
-"""Our own table, as a transcript."""
+"""Our own table, as a transcript: a file, a DataFrame or a list of dicts."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from statistics import median
+from typing import Any
+
+import pandas as pd
 
 from hgf.corpora.table import check_rows, clips_of, stated_splits, times_of
 from hgf.data.schema import Box, Clip
 from hgf.errors import UserError
 from hgf.files.cells import parse_box, parse_channel
-from hgf.files.sheets import Row, read_rows
-from hgf.files.text import clean_text
+from hgf.files.sheets import NO_RESULT, Row, read_rows, rows_of
+from hgf.files.text import clean_text, without_escapes
 from hgf.inference.channels import on_channel
-from hgf.media.container import MAX_CLIP
+from hgf.transcripts.timing import in_seconds
 from hgf.transcripts.turn import Turn
 
-WHISPER_COLUMNS = ["start", "end", "text"]
+Table = Path | pd.DataFrame | Iterable[Mapping[str, Any]]
+CONTENT = ("text", "media", "audio_clip", "start")
+OWN_COLUMNS = ("dialogue", "utterance", "speaker", "text", "start", "end")
 
 
 @dataclass(frozen=True)
@@ -26,38 +30,53 @@ class Place:
     clips: tuple[Clip | None, Clip | None] = (None, None)
     region: Box | None = None
     face: Box | None = None
+    id: str = ""  # Its `utterance` cell
+    others: Mapping[str, str] = field(default_factory=dict)  # Every column but OWN_COLUMNS
 
 
-def read_table_turns(path: Path, media: Path | None) -> tuple[list[Turn], list[Place]]:
-    """Labels and genders are never read."""
-    rows = read_rows(path, required=(), any_of=("text", "media", "audio_clip", "start"))
+def read_table_turns(
+    source: Table, media: Path | None, encoding: str | None = None
+) -> tuple[list[Turn], list[Place]]:
+    """Labels and genders never reach the model. A clip's path starts at the table's folder."""
+    rows = _rows(source, encoding)
     check_rows(rows)
+    name, folder = rows[0].path, source.parent if isinstance(source, Path) else Path()
     if media and len({row["media"] for row in rows} - {""}) > 1:
-        raise UserError(f"{path} names several media files. Give it without a recording.")
+        raise UserError(f"{name} names several media files. Give it without a recording.")
     turns, places = [], []
     for row, dialogue in zip(rows, _dialogues(rows), strict=True):
-        turn = Turn(row.parse("text", clean_text) or "", *times_of(row), row["speaker"])
+        text, speaker = (row.parse(column, clean_text) or "" for column in ("text", "speaker"))
+        turn = Turn(text, *times_of(row), speaker)
         turns.append(on_channel(turn, row.parse("channel", parse_channel)))
         audio, video = (
-            clip and replace(clip, path=(path.parent / clip.path).absolute().as_posix())
+            clip and replace(clip, path=(folder / clip.path).absolute().as_posix())
             for clip in clips_of(row)
         )
         clips = (audio if row["audio_clip"] else None, None) if media else (audio, video)
         boxes = row.parse("region", parse_box), row.parse("face", parse_box)
-        places.append(Place(dialogue, clips, *boxes))
-    return _in_seconds(turns) if list(rows[0].columns) == WHISPER_COLUMNS else turns, places
+        places.append(
+            Place(without_escapes(dialogue), clips, *boxes, _kept(row, "utterance"), _others(row))
+        )
+    cuts_clips = any(place.clips[1] for place in places)
+    return turns if cuts_clips else in_seconds(turns, name), places
 
 
-def _in_seconds(turns: list[Turn]) -> list[Turn]:
-    """Whisper's TSV counts whole milliseconds. As seconds, its turns would last many minutes."""
-    spans = [(turn.start or 0.0, turn.end or 0.0) for turn in turns]
-    whole = all(time.is_integer() for span in spans for time in span)
-    if not whole or median(end - start for start, end in spans) < 2 * MAX_CLIP:
-        return turns
-    return [
-        replace(turn, start=start / 1000, end=end / 1000)
-        for turn, (start, end) in zip(turns, spans, strict=True)
-    ]
+def _rows(source: Table, encoding: str | None) -> list[Row]:
+    if isinstance(source, Path):
+        return read_rows(source, required=(), any_of=CONTENT, encoding=encoding)
+    records: Any = source.to_dict("records") if isinstance(source, pd.DataFrame) else source
+    rows = rows_of(records, "the transcript")
+    if set(CONTENT).isdisjoint(rows[0].columns):
+        raise UserError(f"The transcript has none of the columns {', '.join(CONTENT)}. Add one.")
+    return rows
+
+
+def _others(row: Row) -> dict[str, str]:
+    return {without_escapes(n): _kept(row, n) for n in row.columns if n not in OWN_COLUMNS}
+
+
+def _kept(row: Row, column: str) -> str:
+    return without_escapes(row.cells.get(column, "").removeprefix(NO_RESULT))
 
 
 def _dialogues(rows: Sequence[Row]) -> list[str]:

@@ -1,6 +1,6 @@
 """What a transcript says of one turn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hgf.data.schema import Seconds
 
@@ -13,3 +13,6 @@ class Turn:
     speaker: str = ""
     channel: int | None = None
     flags: tuple[str, ...] = ()
+
+    def flagged(self, flag: str) -> "Turn":
+        return self if flag in self.flags else replace(self, flags=(*self.flags, flag))
