@@ -12,6 +12,7 @@ from hgf.errors import UserError
 
 MAX_BYTES = 64 * 2**20
 MAX_CHARACTERS = 10_000  # Of one utterance
+MAX_TURNS = 30_000  # Of one dialogue
 ENCODINGS = (
     "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1250", "cp1251",
     "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5hkscs",
@@ -28,25 +29,31 @@ def require_size(path: Path, size: int) -> None:
         raise UserError(f"{path} is past the limit of {MAX_BYTES >> 20} MiB of text. Split it.")
 
 
+def encoding_of(path: Path) -> str:
+    """One that is not Unicode is a guess, so a note names it."""
+    require_size(path, path.stat().st_size)
+    data = path.read_bytes()
+    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)
+    # Nothing is detected in a file that holds control codes, as CHAT files do.
+    name = codecs.lookup(found["encoding"] or "utf-8").name
+    if not (name.startswith("utf") or data.isascii()):
+        note(f"{path} was read as {name}. If letters look wrong, name its encoding (--encoding).")
+    return name
+
+
 def read_text(path: Path, encoding: str | None = None) -> str:
     """With every line end as `\\n`. `encoding` overrides the one that is detected."""
     require_size(path, path.stat().st_size)
-    data = path.read_bytes()
-    detected = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
+    encoding = encoding or encoding_of(path)
     try:
-        # Nothing is detected in a file that holds control codes, as CHAT files do.
-        name = codecs.lookup(encoding or detected or "utf-8").name
-        text = data.decode(name)
+        return path.read_text(encoding).removeprefix("\ufeff")
     except LookupError:
         raise UserError(f"'{encoding}' is not an encoding. Name one such as cp1250.") from None
     except UnicodeError:
         raise UserError(
-            f"{path} is not text in {encoding or 'a known encoding'}. Save it as UTF-8, or name "
-            "its encoding (--encoding)."
+            f"{path} is not text in {encoding}. Save it as UTF-8, or name its encoding "
+            "(--encoding)."
         ) from None
-    if not (encoding or name.startswith("utf")):
-        note(f"{path} was read as {name}. If letters look wrong, name its encoding (--encoding).")
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_lines(path: Path, encoding: str | None = None) -> list[str]:

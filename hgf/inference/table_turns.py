@@ -12,8 +12,11 @@ from hgf.data.schema import Box, Clip
 from hgf.errors import UserError
 from hgf.files.cells import parse_box, parse_channel
 from hgf.files.sheets import NO_RESULT, Row, read_rows, rows_of
-from hgf.files.text import clean_text, without_escapes
+from hgf.files.text import clean_text, encoding_of, read_text, without_escapes
 from hgf.inference.channels import on_channel
+from hgf.transcripts.dialects import whisper_tsv
+from hgf.transcripts.readers import read_turns
+from hgf.transcripts.source import Source
 from hgf.transcripts.timing import in_seconds
 from hgf.transcripts.turn import Turn
 
@@ -38,6 +41,11 @@ def read_table_turns(
     source: Table, media: Path | None, encoding: str | None = None
 ) -> tuple[list[Turn], list[Place]]:
     """Labels and genders never reach the model. A clip's path starts at the table's folder."""
+    if isinstance(source, Path) and source.suffix.lower() == ".tsv":
+        encoding = encoding or encoding_of(source)
+        if whisper_tsv.recognises(Source(source, read_text(source, encoding))):
+            segments = read_turns(source, encoding)
+            return segments, [Place()] * len(segments)
     rows = _rows(source, encoding)
     check_rows(rows)
     name, folder = rows[0].path, source.parent if isinstance(source, Path) else Path()

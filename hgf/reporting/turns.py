@@ -1,7 +1,8 @@
-"""Predicted turns as a terminal table, JSON and WebVTT."""
+"""Predicted turns as a terminal table, and in each format of file."""
 
 import html
 import json
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,10 @@ from hgf.data.schema import Seconds
 from hgf.errors import UserError
 from hgf.files.spreadsheet import to_csv
 from hgf.files.text import printable
+from hgf.transcripts.dialects import elan, predictions, textgrid
+from hgf.transcripts.turn import Turn
+
+NOT_XML = re.compile(r"[\x00-\x08\x0e-\x1f\ufffe\uffff]")
 
 
 def records(rows: pd.DataFrame) -> list[dict[str, Any]]:
@@ -41,17 +46,35 @@ def to_json(rows: pd.DataFrame) -> str:
 
 
 def to_vtt(rows: pd.DataFrame) -> str:
-    if rows["start"].isna().any() or "dialogue" in rows:
-        raise UserError("WebVTT needs one conversation with times. Choose csv, json or html.")
-    cues = ["WEBVTT\n"]
-    for row in sorted(records(rows), key=lambda row: row["start"]):
+    cues = [predictions.HEADER]
+    for turn, emotion in zip(*_timed_turns(rows, "WebVTT"), strict=True):
         speaker, words = (
-            html.escape(" ".join(text.split()), quote=False)
-            for text in (row["speaker"], f"[{row['emotion']}] {row['text']}")
+            html.escape(text, quote=False) for text in (turn.speaker, f"[{emotion}] {turn.text}")
         )
         voice = f"<v {speaker}>" if speaker else ""
-        cues.append(f"{clock(row['start'])} --> {clock(row['end'])}\n{voice}{words}\n")
+        times = f"{clock(turn.start or 0)} --> {clock(turn.end or 0)}"
+        cues.append(f"{times}\n{voice}{words.strip()}\n")
     return "\n".join(cues)
+
+
+def to_eaf(rows: pd.DataFrame) -> str:
+    return elan.write(*_timed_turns(rows, "ELAN"))
+
+
+def to_textgrid(rows: pd.DataFrame) -> str:
+    return textgrid.write(*_timed_turns(rows, "A TextGrid"))
+
+
+def _timed_turns(rows: pd.DataFrame, form: str) -> tuple[list[Turn], list[str]]:
+    """And their emotions, in order of time. These formats allow no turn of zero length."""
+    if rows["start"].isna().any() or ("dialogue" in rows and rows["dialogue"].nunique() > 1):
+        raise UserError(f"{form} needs one conversation with times. Choose csv, json or html.")
+    turns, ordered = [], sorted(records(rows), key=lambda row: row["start"])
+    for row in ordered:
+        text, speaker = (" ".join(NOT_XML.sub("", row[n]).split()) for n in ("text", "speaker"))
+        start, end = (round(1000 * row[name]) for name in ("start", "end"))
+        turns.append(Turn(text, start / 1000, max(end, start + 1) / 1000, speaker))
+    return turns, [" ".join(row["emotion"].split()) for row in ordered]
 
 
 def to_table(rows: pd.DataFrame) -> Table:
@@ -78,4 +101,10 @@ def to_table(rows: pd.DataFrame) -> Table:
     return table
 
 
-WRITERS: dict[str, Callable[[pd.DataFrame], str]] = {"csv": to_csv, "json": to_json, "vtt": to_vtt}
+WRITERS: dict[str, Callable[[pd.DataFrame], str]] = {
+    "csv": to_csv,
+    "json": to_json,
+    "vtt": to_vtt,
+    "eaf": to_eaf,
+    "textgrid": to_textgrid,
+}

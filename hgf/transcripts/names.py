@@ -1,4 +1,4 @@
-"""Speakers from `Name: words`, told apart from words that merely hold a colon."""
+"""Speakers' names, told apart from words that merely hold a colon or stand on a short line."""
 
 import re
 from collections import Counter
@@ -9,11 +9,26 @@ from hgf.transcripts.turn import Turn
 
 # `Ann: `, `[SPEAKER_00]: ` or `Dr. Li (host): `, but not the colon in a time or a URL
 PREFIX = re.compile(
-    r"(?:\[(?P<bracketed>[^\[\]]{1,60})\]|(?P<bare>[^\s:：!?\"“\[][^:：!?\"“]{0,59}?))"
+    r"(?:\[(?P<bracketed>[^\[\]]{1,60})\]|(?P<bare>[^\s:：!?\"“\[][^:：!?\"“]{0,79}?))"
     r"\s?(?::(?!//|(?<=\d:)\d)|：)\s*"
 )
-MOST_WORDS = 5
+MOST_WORDS = 5  # But for a name that recurs: people put their title and firm in a meeting's name
 PARTICLES = {"and", "&", "de", "del", "der", "di", "da", "la", "le", "van", "von", "bin", "al"}
+# Where everything is in capitals, only such words tell a clause from a name.
+CLAUSE_WORDS = {
+    "I",
+    "YOU",
+    "WE",
+    "IS",
+    "ARE",
+    "WAS",
+    "THIS",
+    "THAT",
+    "HERE",
+    "HERE'S",
+    "SAY",
+    "SAID",
+}
 NameSplitter = Callable[[str], tuple[str, str]]
 
 
@@ -22,18 +37,25 @@ def name_splitter(openings: Sequence[str]) -> NameSplitter:
 
     Where most turns have a name, a doubtful prefix is one too. Where few do, it is just words.
     """
-    counts = Counter(name.casefold() for line in openings if (name := _prefix(line)[0]))
+    counts = Counter(name.casefold() for line in openings if (name := prefix_of(line)[0]))
     usual = 2 * counts.total() >= len(openings)
+    all_capitals = 2 * sum(line.isupper() for line in openings) > len(openings)
+
+    def is_name(name: str, line: str) -> bool:
+        recurs, words = counts[name.casefold()] > 1, name.split()
+        if len(words) > MOST_WORDS:
+            return usual and recurs
+        if name.isupper() and len(words) > 1 and not CLAUSE_WORDS.isdisjoint(words):
+            return usual and recurs
+        if usual:
+            is_habit = recurs or counts.total() == len(openings)
+            return is_habit or looks_like_name(name) or len(words) == 1
+        stands_out = line.startswith("[") or (name.isupper() and not all_capitals)
+        return stands_out or (recurs and looks_like_name(name))
 
     def split(line: str) -> tuple[str, str]:
-        name, words = _prefix(line)
-        recurs = counts[name.casefold()] > 1
-        if usual:
-            is_name = recurs or _looks_like_name(name) or counts.total() == len(openings)
-            is_name = is_name or len(name.split()) == 1
-        else:
-            is_name = line.startswith("[") or name.isupper() or (recurs and _looks_like_name(name))
-        return (name, words) if name and is_name else ("", line)
+        name, words = prefix_of(line)
+        return (name, words) if name and is_name(name, line) else ("", line)
 
     return split
 
@@ -42,20 +64,32 @@ def with_names(turns: Sequence[Turn]) -> list[Turn]:
     """Take prefixes for speakers, unless the file names its speakers in another way."""
     if any(turn.speaker for turn in turns):
         return list(turns)
-    split = name_splitter([turn.text for turn in turns])
+    split = name_splitter([turn.text for turn in turns if turn.text])
     parts = (split(turn.text) for turn in turns)
     return [
         replace(t, speaker=name, text=words) for t, (name, words) in zip(turns, parts, strict=True)
     ]
 
 
-def _prefix(line: str) -> tuple[str, str]:
+def prefix_of(line: str) -> tuple[str, str]:
+    """What could be a name, and the words after it."""
     match = PREFIX.match(line)
     name = (match["bracketed"] or match["bare"]).strip() if match else ""
-    if not match or not 0 < len(name.split()) <= MOST_WORDS:
-        return "", line
-    return name, line[match.end() :]
+    return (name, line[match.end() :]) if match and name else ("", line)
 
 
-def _looks_like_name(name: str) -> bool:
-    return all(not word[0].islower() or word in PARTICLES for word in name.split())
+def looks_like_name(name: str) -> bool:
+    words = name.split()
+    is_short = 0 < len(words) <= MOST_WORDS and len(name) <= 60
+    return is_short and all(not word[0].islower() or word in PARTICLES for word in words)
+
+
+def could_be_name_line(line: str) -> bool:
+    return 0 < len(line) <= 80 and not re.search(r"[:：!?。，]|[.,…]$", line)
+
+
+def are_name_lines(lines: Sequence[str], turns: int) -> bool:
+    """Whether lines that have the same place in their turns are names, and not first words."""
+    counts = Counter(filter(could_be_name_line, lines))
+    names = sum(count for line, count in counts.items() if count > 1 or looks_like_name(line))
+    return 2 * names > turns and (len(counts) < counts.total() or len(lines) == names == turns)

@@ -1,16 +1,26 @@
 """Speakers from an RTTM file, as diarisation tools write it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from hgf.compute.progress import note
 from hgf.data.schema import Seconds
 from hgf.errors import UserError
 from hgf.files.cells import parse_time
-from hgf.files.text import read_lines
+from hgf.files.text import printable, read_lines, without_escapes
 from hgf.transcripts.turn import Turn
+
+NUMBER = r"\d{1,9}(?:[.,]\d*)?(?:[eE]-?\d{1,2})?"
+# Tools write the names of files and speakers as they are, spaces and all.
+LINE = re.compile(
+    rf"(?P<file>.+?) \S+ (?P<start>{NUMBER}) (?P<length>{NUMBER}) [^\d\s]\S* \S+ (?P<speaker>.+?)"
+    r"(?: (?:<NA>|\d\.\d+))?(?: <NA>)?"
+)
+MOST_FIELDS = 50
 
 
 @dataclass(frozen=True)
@@ -20,25 +30,31 @@ class Speech:
     end: Seconds
 
 
-def read_rttm(path: Path, recording: str) -> list[Speech]:
+def read_rttm(path: Path, recording: str, encoding: str | None = None) -> list[Speech]:
     """Of a file that covers several recordings, the lines for the one with this name."""
     found: dict[str, list[Speech]] = {}
-    for number, line in enumerate(read_lines(path), start=1):
+    for number, line in enumerate(read_lines(path, encoding), start=1):
         fields = line.split()
         if not fields or fields[0].upper() != "SPEAKER":
             continue
-        try:
-            start, length = map(parse_time, fields[3:5])
-            found.setdefault(fields[1], []).append(Speech(fields[7], start, start + length))
-        except (ValueError, IndexError):
+        match = LINE.fullmatch(" ".join(fields[1:MOST_FIELDS]))
+        if not match:
             raise UserError(
                 f"{path}, line {number}: expected SPEAKER FILE 1 START LENGTH <NA> <NA> NAME."
-            ) from None
+            )
+        start, length = parse_time(match["start"]), parse_time(match["length"])
+        speech = Speech(without_escapes(match["speaker"]), start, start + length)
+        found.setdefault(match["file"], []).append(speech)
     if not found:
         raise UserError(f"{path} has no SPEAKER lines, so it is not an RTTM file.")
-    if len(found) > 1 and recording not in found:
+    for name in (recording, recording.replace(" ", "_")):
+        if name in found:
+            return found[name]
+    if len(found) > 1:
         raise UserError(f"{path} covers {len(found)} recordings, and none is named '{recording}'.")
-    return found.get(recording) or next(iter(found.values()))
+    [(name, only)] = found.items()
+    note(f"{path} is for '{printable(name)}', not '{recording}'. Check that they belong together.")
+    return only
 
 
 def assign_speakers(turns: Sequence[Turn], speech: Sequence[Speech]) -> list[Turn]:

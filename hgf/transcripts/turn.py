@@ -16,3 +16,8 @@ class Turn:
 
     def flagged(self, flag: str) -> "Turn":
         return self if flag in self.flags else replace(self, flags=(*self.flags, flag))
+
+
+def channel_name(channel: int) -> str:
+    """The speaker of a turn that is known only by its channel."""
+    return f"channel {channel}"

@@ -123,24 +123,36 @@ def test_a_name_is_told_from_words_with_a_colon(tmp_path, text, speakers):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        (
-            "a.srt",
-            SRT.replace("00:01:02,000\nDr", "00:00:01,000\nDr"),
-            "line 7: the cue ends before",
-        ),
-        ("a.srt", SRT.replace("03,250", "03,2x0"), "line 7: write its times"),
-        ("a.srt", SRT.replace("00:00:03,250", "-00:00:03,250"), "cannot be read"),
+        ("a.srt", SRT.replace("00:00:03,250", "x0:00:03,250"), "line 7: write its times"),
+        ("a.txt", "Minutes\n9.5 12.0 Ann Hi\n12.5 14.0 Bo Hi", "line 2: '9.5 12.0 Ann Hi' holds"),
+        ("a.txt", "A: Hi #00:00:01-2#\nB: Oh #00:00:03-0#", "line 1: 'A: Hi #00:00:01-2#' holds"),
+        ("a.txt", "<p>Ann: Hi</p>\n<p>Bo: Hi</p>", "line 1: '<p>Ann: Hi</p>' holds times or"),
+        ("a.txt", "speaker,text\nAnn,Hi", "is a table"),
+        ("a.txt", "Ann: Hi\n" * 30_001, "limit of 30,000 turns"),
+        ("a.eaf", "<ANNOTATION_DOCUMENT>", "not a whole ELAN file"),
+        ("a.TextGrid", "Hi", "not a whole TextGrid"),
+        ("a.docx", "Hi", "not a Word file"),
+        ("a.stm", "a 1 A 0.0 1.0 hi\nb 1 A 0.0 1.0 hi", "several recordings"),
+        ("a.json", '{"results": {"items": [1]}}', "not laid out as"),
         ("a.srt", "Ann: Hi", "has no cues"),
         ("a.txt", "\n", "no turns"),
         ("a.txt", "x" * 10_001, "limit of 10,000"),
         ("a.json", '{"segments": [', "not valid JSON"),
         ("a.json", '{"text": "Hi"}', "no list of 'segments'"),
-        ("a.json", '[{"text": "Hi", "start": NaN, "end": 1}]', "segment 1: 'nan' is not a time"),
+        ("a.json", '[{"text": "Hi", "start": NaN, "end": 1}]', "times cannot be read.*at 'Hi'"),
     ],
+    ids=lambda value: value[:20],
 )
 def test_a_mistake_names_its_place(tmp_path, name, text, message):
     with pytest.raises(UserError, match=message):
         read(tmp_path, text, name)
+
+
+@pytest.mark.parametrize("times", ["00:00:03,2x0 --> 00:01:02,000", "00:09:03,250 --> 00:01:02,000"])
+def test_a_cue_with_bad_times_takes_them_from_its_neighbours(tmp_path, times):
+    turns = read(tmp_path, SRT.replace("00:00:03,250 --> 00:01:02,000", times))
+    assert turns[::2] == EXPECTED[::2]
+    assert turns[1] == Turn("Listen: no.", 3, 62, "Dr. Li", None, ("time_unreadable", "time_estimated"))
 
 
 def test_rttm_gives_a_turn_to_whoever_speaks_longest_in_it(tmp_path):

@@ -1,0 +1,125 @@
+"""Turns from subtitle cues of any format. A cue is a turn, or several if it changes speaker."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from hgf.data.schema import Seconds
+from hgf.transcripts.names import NameSplitter, name_splitter
+from hgf.transcripts.sounds import SOUND, bracketed_speaker, has_words, without_sounds
+from hgf.transcripts.source import Source
+from hgf.transcripts.timing import share_time, timed, without_lingering
+from hgf.transcripts.turn import Turn
+
+VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s([^<>]*)>", re.IGNORECASE)
+LINE_BREAK = re.compile(r"<br\s*/?>|\\N", re.IGNORECASE)
+# Only the markup that subtitles have, so that `<laughs>` and `a < b` stay as words
+STYLING = re.compile(
+    r"</?(?:[biucsvp]|ruby|rt|em|strong)(?:\.[\w.-]+)?>|</?(?:font|lang|span|div)\b[^<>]*>"
+    r"|<\d[\d:.]+>|\{\\[^{}]*\}|\{/?[biu]\}|[\u200e\u200f\u202a-\u202e]",
+    re.IGNORECASE,
+)
+NEW_SPEAKER = re.compile(r"(?:>>+|[-–—](?![-\d]))\s*")
+ENTITY = re.compile(r"&(?:\w+|#\w+);")
+NO_GAP: Seconds = 0.05
+
+
+@dataclass(frozen=True)
+class Cue:
+    slot: Turn  # Its times, flags and any speaker, with no words
+    lines: Sequence[str]
+
+
+def cue_at(start: object, end: object, lines: Iterable[str], speaker: str = "") -> Cue:
+    parts = (part.strip() for line in lines for part in LINE_BREAK.split(line))
+    return Cue(timed(Turn("", speaker=speaker), start, end), list(filter(None, parts)))
+
+
+def turns_of_cues(source: Source, given: Iterable[Cue]) -> list[Turn]:
+    cues = source.limited(_unrolled(_unhighlighted(cue for cue in given if cue.lines)))
+    voiced = any(cue.slot.speaker or any(map(VOICE.search, cue.lines)) for cue in cues)
+    split = None if voiced else name_splitter([_unmarked(_plain(c.lines[0]))[1] for c in cues])
+    return without_lingering([turn for cue in cues for turn in _in_slot(cue, _turns(cue, split))])
+
+
+def _follows(before: Cue, cue: Cue) -> bool:
+    end, start = before.slot.end, cue.slot.start
+    return end is not None and start is not None and abs(start - end) < NO_GAP
+
+
+def _unhighlighted(cues: Iterable[Cue]) -> Iterator[Cue]:
+    """Whisper's `--highlight_words` repeats a cue for each word, which it underlines."""
+    held, underlined = None, False
+    for cue in cues:
+        underlines = any("<u>" in line for line in cue.lines)
+        is_copy = held and (cue == held or ((underlined or underlines) and _follows(held, cue)))
+        if held and is_copy and _words(held) == _words(cue):
+            held, underlined = replace(held, slot=replace(held.slot, end=cue.slot.end)), True
+            continue
+        yield from [held] if held else []
+        held, underlined = cue, underlines
+    yield from [held] if held else []
+
+
+def _unrolled(cues: Iterable[Cue]) -> Iterator[Cue]:
+    """Rolling captions repeat the lines that are still on screen, and hold them for an instant."""
+    before = None
+    for cue in cues:
+        old = 0
+        if before and _follows(before, cue):
+            is_hold = (cue.slot.end or 0) - (cue.slot.start or 0) < NO_GAP
+            shown, lines = _words(before), _words(cue)
+            counts = range(1, min(len(shown), len(lines) - (not is_hold), 4) + 1)
+            old = max((n for n in counts if shown[-n:] == lines[:n]), default=0)
+        if cue.lines[old:]:
+            yield replace(cue, lines=cue.lines[old:])
+        before = cue
+
+
+def _words(cue: Cue) -> list[str]:
+    """With each voice, so that two people may say the same thing."""
+    return [cue.slot.speaker + _plain(line) for line in cue.lines]
+
+
+def _turns(cue: Cue, split: NameSplitter | None) -> list[Turn]:
+    parts: list[tuple[str, list[str]]] = []  # A speaker, and that speaker's lines
+    for number, line in enumerate(cue.lines):
+        before, *voiced = VOICE.split(line)
+        is_new, words = _unmarked(_plain(before))
+        name, words = _named(words, split, is_wrapped=bool(number and not is_new))
+        if parts and not (is_new or name):
+            parts[-1][1].append(words)
+        else:
+            parts.append((name or cue.slot.speaker, [words]))
+        pairs = zip(voiced[::2], voiced[1::2], strict=True)
+        parts += [(_plain(voice), [_plain(said)]) for voice, said in pairs]
+    turns = (Turn(without_sounds(" ".join(lines).strip()), speaker=name) for name, lines in parts)
+    return [turn for turn in turns if has_words(turn.text)]
+
+
+def _named(line: str, split: NameSplitter | None, is_wrapped: bool) -> tuple[str, str]:
+    if not split:
+        return "", line
+    name, words = split(line)
+    name, words = (name, words) if name else bracketed_speaker(line)
+    name = without_sounds(name) if SOUND.search(name) and has_words(name) else name
+    # In a wrapped line, only a capital marks a name.
+    return ("", line) if is_wrapped and line[:1].islower() else (name, words)
+
+
+def _unmarked(line: str) -> tuple[bool, str]:
+    mark = NEW_SPEAKER.match(line)
+    return (True, line[mark.end() :]) if mark else (False, line)
+
+
+def _plain(line: str) -> str:
+    unescaped = ENTITY.sub(lambda entity: html.unescape(entity[0]), STYLING.sub("", line))
+    return unescaped.strip(" \t\xa0\u200e\u200f")
+
+
+def _in_slot(cue: Cue, turns: Sequence[Turn]) -> list[Turn]:
+    placed = [replace(cue.slot, text=turn.text, speaker=turn.speaker) for turn in turns]
+    if len(placed) < 2 or cue.slot.start is None or cue.slot.end is None:
+        return placed
+    return share_time([t.flagged("time_estimated") for t in placed], cue.slot.start, cue.slot.end)

@@ -1,0 +1,5 @@
+"""One module for each kind of transcript.
+
+Each has `recognises(source)`, which knows its own files, and `read(source)`, which gives their
+turns in the file's order. `hgf.transcripts.readers` lists them.
+"""

@@ -1,0 +1,26 @@
+"""YouTube's SBV: `0:00:00.500,0:00:02.500`, and the words under it."""
+
+import re
+from collections.abc import Iterator
+
+from hgf.transcripts.cues import Cue, turns_of_cues
+from hgf.transcripts.source import Source
+from hgf.transcripts.timing import timed
+from hgf.transcripts.turn import Turn
+from hgf.transcripts.typed import under_headers
+
+TIMES = re.compile(r"(-?\d+:\d\d:\d\d\.\w+) ?, ?(\d+:\S+)")
+
+
+def recognises(source: Source) -> bool:
+    return any(map(TIMES.fullmatch, source.head[:20]))
+
+
+def read(source: Source) -> list[Turn]:
+    return turns_of_cues(source, (Cue(*block) for block in under_headers(source, _entries(source))))
+
+
+def _entries(source: Source) -> Iterator[Turn | str]:
+    for line in filter(None, map(str.strip, source.lines)):
+        match = TIMES.fullmatch(line)
+        yield from [timed(Turn(""), *match.groups())] if match else line.split("[br]")

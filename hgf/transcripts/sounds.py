@@ -1,0 +1,45 @@
+"""What captions put in brackets: sounds, such as `[door slams]`, and speakers, such as `[Mira]`."""
+
+import re
+
+from hgf.transcripts.names import looks_like_name
+
+# Words in round brackets that end as a sentence does were spoken.
+BRACKETS = re.compile(r"\[[^\[\]]{0,200}\]|\([^()]{0,200}(?<![.!?])\)|\(speaker \?\)")
+LEADING = re.compile(rf"({BRACKETS.pattern}):?\s*")
+NOTES = re.compile(r"[♪♫♬♩🎵🎶]")
+SOUND = re.compile(
+    r"\b(?:(?:laugh|chuckl|giggl|sigh|gasp|groan|grunt|cough|scoff|sniff|scream|shout|whisper|"
+    r"cheer|clap|exhal|inhal|stammer|mutter|mumbl|yell|sob|clear|knock|beep|buzz|slam|clos|open|"
+    r"pant|moan|yawn|gulp|snort|click|chim|bark|speak|continu)(?:e|e?s|b?ing|ter)?|cries|crying|"
+    r"music|applause|silence|noise|pause|crosstalk|inaudible|indistinct|unintelligible|foreign|"
+    r"blank_audio|speaker_turn|phone|door|thunder|gunshots?|softly|quietly|in \w+)\b|\w{4}ing$",
+    re.IGNORECASE,
+)
+ROLE = re.compile(r"(?:speaker|man|woman|boy|girl|child|narrator|announcer|host)[ _]?\d*")
+
+
+def has_words(text: str) -> bool:
+    """An emoji counts, since a chat's turn may be no more."""
+    return bool(re.search(r"[\w?!\u2600-\U0001faff]", NOTES.sub("", BRACKETS.sub("", text))))
+
+
+def bracketed_speaker(line: str) -> tuple[str, str]:
+    """The name in brackets that opens the line, if it is one, and the rest."""
+    match = LEADING.match(line)
+    label = match[1][1:-1].strip() if match else ""
+    is_name = ROLE.fullmatch(label) or (looks_like_name(label) and not SOUND.search(label))
+    if match and is_name and any(map(str.isalpha, label)):
+        return label, line[match.end() :]
+    return "", line
+
+
+def without_sounds(text: str) -> str:
+    """Round brackets in the middle of a sentence are often an aside, which stays."""
+
+    def spoken(match: re.Match[str]) -> str:
+        found = match[0]
+        is_sound = found[0] == "[" or not match.start() or found.isupper() or SOUND.search(found)
+        return " " if is_sound else found
+
+    return " ".join(NOTES.sub(" ", BRACKETS.sub(spoken, text)).split())
