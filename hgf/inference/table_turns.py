@@ -47,7 +47,7 @@ def read_table_turns(
             segments = read_turns(source, encoding)
             return segments, [Place()] * len(segments)
     rows = _rows(source, encoding)
-    check_rows(rows)
+    check_rows(rows, labelled=False)
     name, folder = rows[0].path, source.parent if isinstance(source, Path) else Path()
     if media and len({row["media"] for row in rows} - {""}) > 1:
         raise UserError(f"{name} names several media files. Give it without a recording.")

@@ -16,7 +16,7 @@ FLAG_MEANINGS = {
     "face_guessed": "Several faces or shots; the likeliest speaker is followed",
     "text_truncated": "Longer than the text encoder reads; the rest is cut",
     "not_finite": "Its features in the pickle hold NaN or infinity; masked",
-    "no_features": "The model got nothing that it can read for this turn; its neighbours decide",
+    "no_features": "An extractor found nothing to describe; masked",
     "no_speaker": "Nobody is named as the speaker; all such turns count as one speaker's",
     "speaker_estimated": "The speaker was told apart by voice, and may be wrong",
     "transcribed": "Whisper supplied the words and times",

@@ -123,7 +123,7 @@ def test_a_name_is_told_from_words_with_a_colon(tmp_path, text, speakers):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.srt", SRT.replace("00:00:03,250", "x0:00:03,250"), "line 7: write its times"),
+        ("a.srt", SRT.replace("00:00:03,250", "x0:00:03,250"), "line 7: cue 2 has no times"),
         ("a.txt", "Minutes\n9.5 12.0 Ann Hi\n12.5 14.0 Bo Hi", "line 2: '9.5 12.0 Ann Hi' holds"),
         ("a.txt", "A: Hi #00:00:01-2#\nB: Oh #00:00:03-0#", "line 1: 'A: Hi #00:00:01-2#' holds"),
         ("a.txt", "<p>Ann: Hi</p>\n<p>Bo: Hi</p>", "line 1: '<p>Ann: Hi</p>' holds times or"),
@@ -148,11 +148,15 @@ def test_a_mistake_names_its_place(tmp_path, name, text, message):
         read(tmp_path, text, name)
 
 
-@pytest.mark.parametrize("times", ["00:00:03,2x0 --> 00:01:02,000", "00:09:03,250 --> 00:01:02,000"])
+@pytest.mark.parametrize(
+    "times", ["00:00:03,2x0 --> 00:01:02,000", "00:09:03,250 --> 00:01:02,000"]
+)
 def test_a_cue_with_bad_times_takes_them_from_its_neighbours(tmp_path, times):
     turns = read(tmp_path, SRT.replace("00:00:03,250 --> 00:01:02,000", times))
     assert turns[::2] == EXPECTED[::2]
-    assert turns[1] == Turn("Listen: no.", 3, 62, "Dr. Li", None, ("time_unreadable", "time_estimated"))
+    assert turns[1] == Turn(
+        "Listen: no.", 3, 62, "Dr. Li", None, ("time_unreadable", "time_estimated")
+    )
 
 
 def test_rttm_gives_a_turn_to_whoever_speaks_longest_in_it(tmp_path):
