@@ -38,3 +38,5 @@ class Batch(Graph):
 
     `lengths` and `reach` stay on the host, so that no layer has to ask the device for a shape.
     """
+
+    class_weights: torch.Tensor | None = None  # `(classes,)`, in training that has them

@@ -1,7 +1,7 @@
 """A split's graphs, in memory and on disk."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import torch
 
+from hgf.data.store import digest
 from hgf.data.weights import read_weights, write_weights
 from hgf.graphs.graph import Graph
 from hgf.graphs.relations import reach_of
@@ -38,10 +39,7 @@ class GraphSet:
         return replace(self, dialogues=[graph.to(device) for graph in self.dialogues])
 
     def digest(self) -> str:
-        content = hashlib.sha256(repr((self.labels, self.dims)).encode())
-        for tensor in self._packed().values():
-            content.update(tensor.cpu().numpy().data)
-        return content.hexdigest()
+        return digest(self.labels, list(self.dims.items()), tensor_digest(self._packed()))
 
     def classes(self) -> np.ndarray:
         """Every node's `y`, in the order of `keys`."""
@@ -79,6 +77,13 @@ class GraphSet:
 def present_features(graphs: Sequence[Graph], modality: str) -> torch.Tensor:
     """A row for each node that has the modality."""
     return torch.cat([g[f"x_{modality}"][g[f"has_{modality}"]] for g in graphs])
+
+
+def tensor_digest(tensors: Mapping[str, torch.Tensor]) -> str:
+    content = hashlib.sha256()
+    for tensor in tensors.values():
+        content.update(tensor.cpu().contiguous().numpy().data)
+    return content.hexdigest()
 
 
 def axis_of(name: str) -> int:

@@ -14,6 +14,11 @@ def number_speakers(names: Sequence[str]) -> Tensor:
     return torch.tensor([numbers.setdefault(name.casefold(), len(numbers)) for name in names])
 
 
+def crosses_speakers(relation: Tensor) -> Tensor:
+    """1 where an edge of this relation joins two speakers, else 0."""
+    return relation // 2 % 2
+
+
 def reach_of(edge_index: Tensor) -> int:
     """How far apart two joined utterances are at most."""
     return int(edge_index.diff(dim=0).abs().max())

@@ -7,15 +7,14 @@ import torch
 from torch import Tensor, nn
 
 from hgf.graphs.graph import Batch
+from hgf.nn.feed_forward import feed_forward
 
 FUSED = "fused"
 HEAD_WEIGHTS = {FUSED: 1.0, "audio": 0.1, "text": 0.7, "visual": 0.2}
 
 
 def classifier(in_width: int, width: int, classes: int, dropout: float) -> nn.Module:
-    return nn.Sequential(
-        nn.Linear(in_width, width), nn.ReLU(), nn.Dropout(dropout), nn.Linear(width, classes)
-    )
+    return feed_forward(in_width, width, classes, dropout)
 
 
 @dataclass(frozen=True)
@@ -23,19 +22,20 @@ class Head:
     logits: Tensor  # (nodes, classes)
     present: Tensor  # (nodes,): false where the head's modality is masked
     weight: float  # In the vote and in the loss
+    votes: bool = True  # If not, it is trained and reported, but has no say
 
 
 def read_heads(heads: nn.ModuleDict, inputs: Mapping[str, Tensor], batch: Batch) -> dict[str, Head]:
-    """Heads are named for their modality, or `FUSED`."""
-    everyone = torch.ones_like(batch.y, dtype=torch.bool)
+    """Heads are named for their modality, or `FUSED`. They have the paper's weights."""
     return {
-        name: Head(
-            head(inputs[name]),
-            everyone if name == FUSED else batch[f"has_{name}"],
-            HEAD_WEIGHTS[name],
-        )
+        name: Head(head(inputs[name]), presence(name, batch), HEAD_WEIGHTS[name])
         for name, head in heads.items()
     }
+
+
+def presence(name: str, batch: Batch) -> Tensor:
+    """Where a head has something to read. One that is named for no modality always has."""
+    return getattr(batch, f"has_{name}", torch.ones_like(batch.y, dtype=torch.bool))
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,19 @@ class Output:
                 * head.present[:, None]
                 * (head.logits.float() if self.sums_logits else head.logits.float().softmax(dim=1))
                 for head in self.emotion.values()
+                if head.votes
             ]
         ).sum(dim=0)
         if self.sums_logits:
             return total.softmax(dim=1)
         total = total.clamp(min=1e-30)  # With no head present, every class is as likely.
         return total / total.sum(dim=1, keepdim=True)
+
+
+def with_side_heads(heads: nn.ModuleDict, inputs: Mapping[str, Tensor], batch: Batch) -> Output:
+    """The output of a model whose heads all learn alike, and whose `FUSED` head alone answers."""
+    emotion = {
+        name: Head(head(inputs[name]), presence(name, batch), 1.0, votes=name == FUSED)
+        for name, head in heads.items()
+    }
+    return Output(emotion, gender={}, nodes=inputs[FUSED])

@@ -34,7 +34,7 @@ class Network(nn.Module, Component):
 
     def loss(self, output: Output, batch: Batch) -> Tensor:
         """What training lowers. A subclass adds its own terms to this."""
-        return joint_loss(output, batch.y, batch.gender)
+        return joint_loss(output, batch.y, batch.gender, batch.class_weights)
 
     def fit_statistics(self, graphs: Sequence[Graph]) -> None:
         for modality, standardiser in self.standardise.items():

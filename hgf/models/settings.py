@@ -3,7 +3,10 @@
 from hgf.components.kind import Kind
 from hgf.components.settings import Naming
 
-BASELINES = ("no-context", "dialogue-gcn", "dialogue-crn", "mmgcn", "cogmen", "himul-lgg")
+BASELINES = (
+    *("no-context", "dialogue-gcn", "dialogue-crn", "mmgcn", "cogmen", "himul-lgg"),
+    *("graphcfc", "graphmft", "ga2mif", "gccl", "cold-fusion", "sdt", "dag-erc"),
+)
 MODELS = Kind(
     "model.name",
     "Network",

@@ -47,7 +47,7 @@ def test_names_genders_and_labels_are_no_input(name):
         for rows in (utterances, renamed, one_speaker)
     )
     assert np.array_equal(before, after)
-    assert np.array_equal(before, merged) == (name == "no-context")
+    assert np.array_equal(before, merged) == (name in ("no-context", "cold-fusion"))
 
 
 def test_it_learns_in_bf16_and_is_stored_whole(name, tmp_path):

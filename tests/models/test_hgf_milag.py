@@ -4,7 +4,7 @@ import torch
 from torch_geometric.data import Batch
 
 from benchmarks.stock_model import StockModel
-from hgf.graphs.batching import collate, on_device
+from hgf.graphs.batching import collate
 from hgf.models.heads import Head, Output
 from hgf.models.loss import joint_loss
 from hgf.models.predict import predict
@@ -58,7 +58,7 @@ def test_it_is_the_model_on_stock_operators_that_the_benchmark_times():
 def test_a_step_reads_nothing_from_the_device():
     """The meta device has shapes but no values, so whatever would make a GPU wait fails on it."""
     network = new_model().network.to("meta")
-    batch = collate(on_device(make_graphs()["train"].dialogues, torch.device("meta")))
+    batch = collate(make_graphs()["train"].to(torch.device("meta")).dialogues)
     drop_modalities(batch, network.modalities, 0.5)
     joint_loss(network(batch), batch.y, batch.gender).backward()
     assert all(weight.grad.is_meta for weight in network.parameters())

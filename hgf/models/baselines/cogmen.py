@@ -14,27 +14,11 @@ from hgf.graphs.graph import Batch
 from hgf.graphs.relations import RELATIONS
 from hgf.models.heads import Output, classifier
 from hgf.models.network import Network, neighbourhood_of, sole_head
+from hgf.nn.encoder_layer import EncoderLayer
 from hgf.nn.graph_transformer import GraphTransformer
 from hgf.nn.rgcn_conv import RGCNConv
-from hgf.nn.temporal_attention import attend_within_dialogues
 
 LAYERS, HEADS = 2, 4
-
-
-class EncoderLayer(nn.Module):
-    """A Transformer layer with no positions, as in the paper."""
-
-    def __init__(self, width: int, dropout: float) -> None:
-        super().__init__()
-        self.query_key_value = nn.Linear(width, 3 * width, bias=False)
-        self.out = nn.Sequential(nn.Linear(width, width), nn.Dropout(dropout))
-        self.feed_forward = classifier(width, 4 * width, width, dropout)
-        self.norms = nn.ModuleList([nn.LayerNorm(width), nn.LayerNorm(width)])
-
-    def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
-        query, key, value = self.query_key_value(x).chunk(3, dim=1)
-        x = self.norms[0](x + self.out(attend_within_dialogues(query, key, value, lengths, HEADS)))
-        return self.norms[1](x + self.feed_forward(x))
 
 
 class COGMEN(Network):
@@ -45,7 +29,9 @@ class COGMEN(Network):
         super().__init__(settings, dims, classes)
         width = settings.width
         self.project = nn.Linear(sum(dims.values()), width)
-        self.layers = nn.ModuleList(EncoderLayer(width, settings.dropout) for _ in range(LAYERS))
+        self.layers = nn.ModuleList(
+            EncoderLayer(width, HEADS, settings.dropout) for _ in range(LAYERS)
+        )
         self.rgcn = RGCNConv(width, width, RELATIONS)
         self.transformer_conv = GraphTransformer(width, HEADS)
         self.norm = nn.LayerNorm(width)

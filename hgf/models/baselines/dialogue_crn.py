@@ -1,7 +1,8 @@
 """DialogueCRN (Hu et al., 2021): read the dialogue and each speaker, then reason over both.
 
 Departures: modalities are joined, where the paper has text alone. Both readers take two steps on
-any corpus. Attention scores are scaled. The loss is plain cross-entropy, with no class weights.
+any corpus. Attention scores are scaled. The loss is cross-entropy, with
+class weights only where train.class_weights gives them.
 """
 
 from collections.abc import Mapping

@@ -1,7 +1,8 @@
 """DialogueGCN (Ghosal et al., 2019): a BiLSTM, then a relational graph with learned edge weights.
 
 Departures: modalities are joined, where the paper has text alone. Relations are hgf's eight, where
-the paper has two for each ordered pair of speakers. Attention scores are scaled dot products.
+the paper has two for each ordered pair of speakers. Attention scores are scaled dot products, and
+the attention over the dialogue adds its input to its result.
 """
 
 from collections.abc import Mapping

@@ -18,9 +18,9 @@ from hgf.models.heads import Output, classifier
 from hgf.models.network import Network, sole_head
 from hgf.nn.context_rnn import ContextRNN
 from hgf.nn.padding import Padding
+from hgf.nn.speaker_vectors import SpeakerVectors
 
 LAYERS, INITIAL_SHARE, IDENTITY_DECAY = 4, 0.1, 0.5
-SPEAKERS = 10
 MAX_UTTERANCES = 2000
 
 
@@ -39,8 +39,7 @@ class MMGCN(Network):
                 for m in dims
             }
         )
-        self.speakers = nn.Embedding(SPEAKERS, width)
-        nn.init.normal_(self.speakers.weight, std=0.1)
+        self.speakers = SpeakerVectors(width)
         self.layers = nn.ModuleList(nn.Linear(width, width, bias=False) for _ in range(LAYERS))
         self.head = classifier(2 * width * len(dims), width, classes, settings.dropout)
 
@@ -49,7 +48,7 @@ class MMGCN(Network):
         if lengths.max() > MAX_UTTERANCES:
             raise UserError(f"mmgcn has a limit of {MAX_UTTERANCES:,} utterances in a dialogue.")
         padding = Padding(lengths, batch.speaker.device)
-        speakers = self.speakers(batch.speaker.clamp(max=SPEAKERS - 1))
+        speakers = self.speakers(batch.speaker)
         encoded = [
             encoder(self.features(batch, m), *[lengths] * (m == "text")) + speakers
             for m, encoder in self.encoders.items()

@@ -20,16 +20,19 @@ from hgf.compute.memory import advising_on_memory
 from hgf.compute.progress import note
 from hgf.compute.versions import versions
 from hgf.data.store import digest
+from hgf.errors import UserError
 from hgf.graphs.batching import collate, group
 from hgf.graphs.graph import Graph
-from hgf.graphs.graphset import UNKNOWN, GraphSet
+from hgf.graphs.graphset import UNKNOWN, GraphSet, tensor_digest
 from hgf.models.calibration import fit_temperature
 from hgf.models.network import Network
 from hgf.models.predict import predict
 from hgf.models.settings import MODELS, ModelSettings
 from hgf.models.stored import StoredModel
+from hgf.models.training.from_corpus import batch_size_for, class_weights_for, epochs_for
 from hgf.models.training.modality_dropout import drop_modalities
 from hgf.models.training.settings import TrainSettings
+from hgf.models.training.start import take_weights
 from hgf.nn.onednn_linear import bf16_products, has_bf16_products
 from hgf.training.loop import Learner, fit, seed_step
 from hgf.training.scoring import dev_scores
@@ -52,6 +55,9 @@ class ModelLearner(Learner):
     ) -> None:
         self.module, self.settings, self.device = network.to(device), settings, device
         self.train, self.dev = train.to(device), dev.to(device)
+        self.batch_size = batch_size_for(settings, train)
+        weights = class_weights_for(settings, train)
+        self.class_weights = None if weights is None else weights.to(device)
         self.precision = resolve_precision(settings.precision, device)
         self.products_only = (
             self.precision == "bf16" and device.type == "cpu" and has_bf16_products()
@@ -64,10 +70,11 @@ class ModelLearner(Learner):
 
     def batches(self, epoch: int, random: np.random.Generator) -> list[list[Graph]]:
         graphs = self.train.dialogues
-        return group([graphs[n] for n in random.permutation(len(graphs))], self.settings.batch_size)
+        return group([graphs[n] for n in random.permutation(len(graphs))], self.batch_size)
 
     def step(self, graphs: list[Graph]) -> Tensor:
         network, batch = self.module.train(), collate(graphs)
+        batch.class_weights = self.class_weights
         drop_modalities(batch, network.modalities, self.settings.modality_dropout)
         with bf16_products() if self.products_only else autocast(self.precision, self.device):
             output = network(batch)
@@ -94,30 +101,43 @@ def train_model(
     settings: TrainSettings,
     seed: int,
     inputs: Any = None,
+    start: StoredModel | None = None,
 ) -> tuple[StoredModel, dict[str, Any]]:
     """The model at its best epoch, and how it was made. It resumes after a stop.
 
-    `inputs` stands for the files that the model reads, if any.
+    `inputs` stands for the files that the model reads, if any. With `start`, training begins from
+    those of its weights that fit, which are kept as epoch 0 unless a later one is better on dev.
     """
+    epochs = epochs_for(settings, train)
+    if not (epochs or start):
+        raise UserError("train.epochs is 0, and there is no model to start from. Raise it.")
     device = pick_device()
     seed_step(seed, 0)
     model = StoredModel.new(design, train.dims, train.labels)
     model.network.fit_statistics(train.dialogues)
+    taken = take_weights(model, start) if start else []
     learner = ModelLearner(model.network, train, dev, settings, device)
+    resolved = {"precision": learner.precision, "batch_size": learner.batch_size, "epochs": epochs}
     origin = {
         "seed": seed,
         "model": model.design(),
-        "settings": settings.model_dump(exclude={"seeds"}) | {"precision": learner.precision},
+        "settings": settings.model_dump(exclude={"seeds"}) | resolved,
         "versions": versions("torch"),
         "hardware": describe_hardware(device),
     }
     code = code_digest(__name__), MODELS.source(design.name).digest()
-    checkpoint = entry_path("train", digest(origin, train.digest(), dev.digest(), code, inputs))
-    state = fit(learner, checkpoint, settings.epochs, seed, settings.patience)
+    data = train.digest(), dev.digest(), start and tensor_digest(model.network.state_dict())
+    checkpoint = entry_path("train", digest(origin, data, code, inputs))
+    state = fit(learner, checkpoint, epochs, seed, settings.patience, start_counts=bool(start))
     score = state.best["dev_weighted_f1"]
     note(f"Seed {seed}: dev weighted F1 {score:.4f} at epoch {state.best_epoch}")
+    if 0 < epochs == state.best_epoch:
+        note(f"The best epoch was the last, so more may help. Try train.epochs={2 * epochs}.")
     model = replace(model, temperature=_temperature(model.network, learner.dev))
     outcome = {"epoch": state.best_epoch, "best": state.best, "temperature": model.temperature}
+    if start:
+        fresh = [name for name in model.network.state_dict() if name not in taken]
+        outcome |= {"start": state.start, "fresh_weights": fresh}
     return model, origin | outcome | {"history": state.history}
 
 
