@@ -4,11 +4,11 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from torch_geometric.data import Batch
+from torch_geometric.data import Batch, Data
 
 from hgf.data.schema import Utterance
 from hgf.errors import UserError
-from hgf.graphs.batching import batches, collate
+from hgf.graphs.batching import collate, group
 from hgf.graphs.build import build_graph, build_graphs
 from hgf.graphs.graphset import UNKNOWN, GraphSet
 from hgf.graphs.masking import describe_masking
@@ -36,9 +36,9 @@ def test_graphs_come_back_whole_from_disk(tmp_path):
     written = make_graphs()["train"]
     written.write(tmp_path / "graphs")
     read = GraphSet.read(tmp_path / "graphs")
-    assert replace(read, graphs=[]) == replace(written, graphs=[])
+    assert replace(read, dialogues=[]) == replace(written, dialogues=[])
+    assert all(graph.validate() for graph in read.graphs)
     for before, after in zip(written.dialogues, read.dialogues, strict=True):
-        assert after.validate()
         torch.testing.assert_close(after.to_dict(), before.to_dict(), atol=0, rtol=0)
 
 
@@ -70,7 +70,10 @@ def test_a_huge_fully_connected_dialogue_is_refused():
 
 def test_a_batch_is_the_stock_one():
     graphs = make_graphs()["train"].dialogues
-    ours, stock = collate(graphs).to_dict(), Batch.from_data_list(graphs).to_dict()
+    ours, stock = (
+        collate(graphs).to_dict(),
+        Batch.from_data_list([Data(**g.to_dict()) for g in graphs]).to_dict(),
+    )
     assert (ours.pop("reach"), ours.pop("lengths").tolist()) == (
         stock.pop("reach").max(),
         stock.pop("ptr").diff().tolist(),
@@ -82,7 +85,7 @@ def test_a_batch_is_the_stock_one():
 def test_a_long_dialogue_is_batched_alone():
     turn = Utterance("train", "d", "u")
     graphs = [build_graph([turn] * length, {}, [], 2) for length in (1, 2, 3, 300, 4, 5)]
-    assert [batch.lengths.tolist() for batch in batches(graphs, 2)] == [
+    assert [collate(run).lengths.tolist() for run in group(graphs, 2)] == [
         [1, 2],
         [3],
         [300],

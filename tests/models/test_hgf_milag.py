@@ -49,8 +49,9 @@ def test_early_gender_heads_come_before_the_graphs(position, reached):
 
 
 def test_it_is_the_model_on_stock_operators_that_the_benchmark_times():
-    network, graphs = new_model().network.eval(), make_graphs(length=30)["dev"].dialogues
-    ours, stock = network(collate(graphs)), StockModel(network).eval()(Batch.from_data_list(graphs))
+    network, graphs = new_model().network.eval(), make_graphs(length=30)["dev"]
+    ours = network(collate(graphs.dialogues))
+    stock = StockModel(network).eval()(Batch.from_data_list(graphs.graphs))
     torch.testing.assert_close(ours.nodes, stock.nodes, atol=1e-5, rtol=1e-4)
     torch.testing.assert_close(ours.vote(), stock.vote())
 
