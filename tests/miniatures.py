@@ -60,6 +60,9 @@ LAYOUTS = {
     "meld-dialogue-rnn": "ids speakers labels text audio sentences train test unused",
     "iemocap-sdt": SDT,
     "meld-sdt": f"{SDT} unused",
+    "iemocap-authors": "ids speakers labels text audio visual sentences speakers train test",
+    "meld-graphsmile": f"{SDT} unused".replace("labels", "labels unused"),
+    "iemocap-cosmic": "speakers labels text other other other sentences train test dev",
 }
 WIDTHS = {"text": 12, "audio": 9, "visual": 8, "other": 12}
 
@@ -83,7 +86,8 @@ def pickle_parts(layout):
         "sentences": {key: ["Some words."] * 6 for key in keys},
         "train": keys[:24] if acted else set(keys[:24]),
         "test": keys[24:] if acted else set(keys[24:]),
-        "unused": labels,
+        "dev": keys[21:24],
+        "unused": {key: [0] * 6 for key in keys},
     }
     for name, width in WIDTHS.items():
         rows = {

@@ -1,18 +1,21 @@
 """What a corpus holds, and what is wrong with it."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from hgf.corpora.corpus import Corpus, Finding
 from hgf.corpora.listening import odd_speech_rates, silent_clips
 from hgf.corpora.screening import modalities_of, screen
+from hgf.corpora.splitting import content
 from hgf.data.schema import SPLITS, Split, Utterance, group_dialogues, training_labels
 from hgf.data.store import file_digest
 
 RARE_LABEL = 0.01  # Of the training utterances
 NAMED_SPEAKERS = 5
+BLANK = re.compile(r"[-–—_?.]+|#?n/?a|nan|null|none|nil|unknown|unlabell?ed|tbd|x+")
 
 
 def audit_corpus(corpus: Corpus) -> dict[str, Any]:
@@ -29,6 +32,9 @@ def audit(corpus: Corpus) -> dict[str, Any]:
         *odd_speech_rates(corpus),
         *duplicate_ids(utterances),
         *_scarce_labels(utterances),
+        *_blank_labels(utterances),
+        *_single_labels(utterances),
+        *_copied_dialogues(utterances),
         *_shared_speakers(utterances),
         *_shared_media(corpus),
     ]
@@ -81,6 +87,30 @@ def _scarce_labels(utterances: Sequence[Utterance]) -> Iterator[Finding]:
             yield Finding("rare_label", None, message)
 
 
+def _blank_labels(utterances: Sequence[Utterance]) -> Iterator[Finding]:
+    for label, count in Counter(u.label for u in utterances if u.label).items():
+        if BLANK.fullmatch(label):
+            message = f"'{label}' is a class of {count:,} rows. If it means no label, empty them."
+            yield Finding("label_looks_blank", None, message)
+
+
+def _single_labels(utterances: Sequence[Utterance]) -> Iterator[Finding]:
+    for split in SPLITS[1:]:
+        labels = {u.label for u in utterances if u.split == split and u.label}
+        if len(labels) == 1 and len(training_labels(utterances)) > 1:
+            message = f"Every {split} label is '{labels.pop()}': always saying so would score 1."
+            yield Finding("single_label", None, message)
+
+
+def _copied_dialogues(utterances: Sequence[Utterance]) -> Iterator[Finding]:
+    first: dict[Hashable, Utterance] = {}
+    for dialogue in sorted(group_dialogues(utterances), key=lambda d: SPLITS.index(d[0].split)):
+        for mark in content(dialogue):
+            if (known := first.setdefault(mark, dialogue[0])).split != dialogue[0].split:
+                message = f"Its dialogue has the words of {known.split} dialogue {known.dialogue}."
+                yield Finding("duplicate_dialogue", dialogue[0].key, message)
+
+
 def _shared_speakers(utterances: Sequence[Utterance]) -> Iterator[Finding]:
     in_train = {u.speaker.casefold() for u in utterances if u.split == "train"}
     for split in SPLITS[1:]:
@@ -103,8 +133,8 @@ def _shared_media(corpus: Corpus) -> Iterator[Finding]:
             continue
         copies: dict[str, list[str]] = {}
         for path in sorted(files):
-            content = file_digest(corpus.folder / path) if len(files) > 1 else ""
-            copies.setdefault(content, []).append(path)
+            held = file_digest(corpus.folder / path) if len(files) > 1 else ""
+            copies.setdefault(held, []).append(path)
         for paths in copies.values():
             splits = [split for split in SPLITS if any(split in files[path] for path in paths)]
             if len(splits) > 1:

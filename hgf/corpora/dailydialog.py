@@ -5,6 +5,7 @@ Each split is a zip or a folder, with a line for each dialogue in a file of word
 
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,21 +14,23 @@ from hgf.corpora.reader import CorpusReader
 from hgf.data.schema import Split, Utterance
 from hgf.errors import UserError
 from hgf.files.folders import walk
-from hgf.files.text import clean_text
+from hgf.files.text import clean_text, require_size
 
 NUMBERED = ("neutral", "anger", "disgust", "fear", "joy", "sadness", "surprise")
 LABELS = {str(number): label for number, label in enumerate(NUMBERED)}
 NAMES: dict[Split, str] = {"train": "train", "dev": "validation", "test": "test"}
 PUBLISHED = {"train": 11_118, "dev": 1_000, "test": 1_000}
 WANTED = re.compile(r"dialogues_(emotion_)?(train|validation|test)\.txt")
-MAX_BYTES = 2**26
 
 
 class DailyDialog(CorpusReader):
     def read(self, root: Path) -> Corpus:
         files = dict(_files(root))
         if not files:
-            raise UserError(f"{root} holds no dialogues_train.txt or the like, loose or in a zip.")
+            raise UserError(
+                f"{root} holds no dialogues_train.txt or the like, loose or in a zip. Name the "
+                "folder that the download was unpacked into."
+            )
         utterances, findings, counts = [], [], []
         for split, name in NAMES.items():
             words, labels = (files.get(f"dialogues_{of}{name}.txt", []) for of in ("", "emotion_"))
@@ -37,18 +40,21 @@ class DailyDialog(CorpusReader):
                     f"dialogues_emotion_{name}.txt has {len(labels):,}. Unpack both again."
                 )
             for line, (text, codes) in enumerate(zip(words, labels, strict=True), start=1):
-                turns = [turn for turn in text.split("__eou__") if turn.strip()]
+                try:
+                    turns = [as_typed(turn) for turn in text.split("__eou__") if turn.strip()]
+                except ValueError as error:
+                    raise UserError(f"{root}: dialogues_{name}.txt, line {line}: {error}") from None
                 given = [LABELS.get(code) for code in codes.split()]
                 if len(given) != len(turns) or None in given:
                     given = [None] * len(turns)
                     message = f"Line {line:,} of {name} is context only: its labels do not fit it."
                     findings.append(Finding("labels_do_not_fit", None, message))
                 utterances += [
-                    Utterance(split, str(line), str(n), "AB"[n % 2], as_typed(turn), label)
+                    Utterance(split, str(line), str(n), "AB"[n % 2], turn, label)
                     for n, (turn, label) in enumerate(zip(turns, given, strict=True))
                 ]
             counts.append(Count(f"{split} dialogues", len(words), PUBLISHED[split]))
-        return Corpus(root, utterances, findings, counts, "dailydialog")
+        return Corpus(root, utterances, findings, counts, "dailydialog", knows_speakers=False)
 
 
 def as_typed(text: str) -> str:
@@ -71,9 +77,8 @@ def _files(root: Path) -> Iterator[tuple[str, list[str]]]:
 
 
 def _lines(file: Path | zipfile.Path, size: int, source: Path) -> list[str]:
-    if size > MAX_BYTES:
-        raise UserError(f"{source}: {file.name} is past the limit of {MAX_BYTES >> 20} MiB.")
+    require_size(source, size)
     try:
         return file.read_text(encoding="utf-8-sig").strip().split("\n")
-    except (UnicodeDecodeError, zipfile.BadZipFile) as error:
-        raise UserError(f"{source}: {file.name} is damaged. Get it again.") from error
+    except (UnicodeDecodeError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise UserError(f"{source}: {file.name} is damaged or locked. Get it again.") from error

@@ -2,16 +2,20 @@
 
 import pandas as pd
 
+from hgf.corpora.columns import COLUMNS
 from hgf.corpora.corpus import Corpus
-from hgf.corpora.table import COLUMNS
 from hgf.data.schema import Box, Clip, Utterance
 from hgf.files.spreadsheet import to_csv
 
 
 def export_table(corpus: Corpus) -> str:
     """CSV with absolute media paths, so that it can be saved anywhere."""
+    return to_csv(as_table(corpus).fillna(""))
+
+
+def as_table(corpus: Corpus) -> pd.DataFrame:
     rows = [_row(corpus, utterance) for utterance in corpus.utterances]
-    return to_csv(pd.DataFrame(rows, columns=COLUMNS, dtype=object).fillna(""))
+    return pd.DataFrame(rows, columns=COLUMNS, dtype=object)
 
 
 def _row(corpus: Corpus, utterance: Utterance) -> dict[str, object]:
@@ -22,7 +26,7 @@ def _row(corpus: Corpus, utterance: Utterance) -> dict[str, object]:
     row: dict[str, object] = {
         "dialogue": utterance.dialogue,
         "utterance": utterance.id,
-        "speaker": utterance.speaker,
+        "speaker": utterance.speaker or "unknown",  # A table needs one.
         "text": utterance.text,
         "label": utterance.label,
         "split": utterance.split,

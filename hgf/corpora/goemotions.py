@@ -9,7 +9,7 @@ from hgf.corpora.corpus import Corpus, Finding
 from hgf.corpora.reader import CorpusReader
 from hgf.data.schema import SPLITS, Utterance
 from hgf.errors import UserError
-from hgf.files.text import clean_text, read_lines
+from hgf.files.text import MAX_CHARACTERS, clean_text, read_lines
 
 NAMES = ("labels.txt", "emotions.txt")  # A label's name is on the line of its number.
 
@@ -19,9 +19,10 @@ class GoEmotions(CorpusReader):
         named = next((root / name for name in NAMES if (root / name).is_file()), None)
         tables = {split: file for split in SPLITS if (file := root / f"{split}.tsv").is_file()}
         if not (named and tables):
-            raise UserError(f"{root} must hold train.tsv, dev.tsv, test.tsv and {NAMES[0]}.")
+            raise UserError(f"{root} must hold train.tsv, dev.tsv, test.tsv and {NAMES[1]}.")
         labels = {str(n): name.strip().lower() for n, name in enumerate(read_lines(named))}
-        utterances, findings = [], []
+        utterances: list[Utterance] = []
+        findings = []
         for split, table in tables.items():
             rows = [(n, line) for n, line in enumerate(read_lines(table), start=1) if line.strip()]
             before = len(utterances)
@@ -33,10 +34,14 @@ class GoEmotions(CorpusReader):
                         f"{table}, line {number}: its second field must be numbers of the labels "
                         f"in {named.name}, after a tab."
                     )
+                if len(text) > MAX_CHARACTERS:
+                    raise UserError(
+                        f"{table}, line {number}: past the limit of {MAX_CHARACTERS:,} characters."
+                    )
                 if len(found) == 1:
-                    name = name.strip() or str(number)
-                    utterances.append(Utterance(split, name, "0", name, clean_text(text), *found))
+                    name, label = name.strip() or str(number), found.pop()
+                    utterances.append(Utterance(split, name, "0", name, clean_text(text), label))
             if several := len(rows) - (len(utterances) - before):
                 message = f"{several:,} {split} comments have several labels, and are left out."
                 findings.append(Finding("several_labels", None, message))
-        return Corpus(root, utterances, findings, name="goemotions")
+        return Corpus(root, utterances, findings, name="goemotions", knows_speakers=False)

@@ -13,7 +13,14 @@ from hgf.corpora.corpus import Corpus, Count, Finding
 from hgf.corpora.reader import CorpusReader
 from hgf.data.schema import SPLITS, Clip, Split, Utterance
 from hgf.errors import UserError
-from hgf.files.cells import SPLIT_NAMES, parse_count, parse_gender, parse_label, parse_time
+from hgf.files.cells import (
+    SPLIT_NAMES,
+    parse_count,
+    parse_gender,
+    parse_label,
+    parse_time,
+    split_named_in,
+)
 from hgf.files.folders import walk
 from hgf.files.sheets import Row, read_rows
 from hgf.files.text import clean_text
@@ -23,7 +30,8 @@ GENDER_TABLE = Path(__file__).with_name("meld_genders.csv")
 COLUMNS = ("utterance", "speaker", "dialogue_id", "utterance_id")
 LABEL_SETS = ("emotion", "sentiment")
 PUBLISHED = {"train": 9989, "dev": 1109, "test": 2610}
-TABLE_NAME = re.compile(r"(train|dev|test)_sent_emo\.csv")
+DYADIC = {"train": 12_840, "dev": 1462, "test": 3400}
+TABLE_NAME = re.compile(r"(train|dev|test)_sent_emo(_dya)?\.csv")
 CLIP_NAME = re.compile(r"(final_videos_test)?dia(\d+)_utt(\d+)\.(mp4|wav)")
 Place = tuple[Split, int, int]
 
@@ -38,12 +46,13 @@ class Files:
 class Meld(CorpusReader):
     class Settings(BaseSettings):
         labels: Literal["emotion", "sentiment"] | None = None
+        encoding: str | None = None
 
     def read(self, root: Path) -> Corpus:
-        return read_meld(root, self.settings.labels or "emotion")
+        return read_meld(root, self.settings.labels or "emotion", self.settings.encoding)
 
 
-def read_meld(root: Path, labels: str = LABEL_SETS[0]) -> Corpus:
+def read_meld(root: Path, labels: str = LABEL_SETS[0], encoding: str | None = None) -> Corpus:
     files = _find_files(root)
     if not files.tables:
         raise UserError(f"{root} holds no MELD table such as train_sent_emo.csv, at any depth.")
@@ -51,19 +60,23 @@ def read_meld(root: Path, labels: str = LABEL_SETS[0]) -> Corpus:
         row["speaker"].casefold(): row.parse("gender", parse_gender)
         for row in read_rows(GENDER_TABLE, ("speaker", "gender"))
     }
-    utterances, findings, used = [], [], set()
+    utterances, findings, used, published = [], [], set(), dict(PUBLISHED)
     for split in (split for split in SPLITS if split in files.tables):
+        rows = read_rows(files.tables[split], (*COLUMNS, labels), encoding=encoding)
+        # The dyadic variant renumbers its dialogues, but not their clips.
+        dyadic = "old_dialogue_id" in rows[0].columns
+        published = DYADIC if dyadic else published
         # By id, not time: times run backwards in some dialogues.
-        for row in sorted(read_rows(files.tables[split], (*COLUMNS, labels)), key=_ids):
-            place, speaker = (split, *_ids(row)), row.parse("speaker", clean_text) or ""
-            used.add(place)
+        for row in sorted(rows, key=_ids):
+            (dialogue, number), speaker = _ids(row), row.parse("speaker", clean_text) or ""
+            used.add(place := (split, *_ids(row, "old_" * dyadic)))
             paths = files.clips.get(place, [])
             video = _best_cut([path for path in paths if path.suffix.lower() == ".mp4"], row)
             sound = video or _best_cut(paths, row)
             utterance = Utterance(
                 split=split,
-                dialogue=str(place[1]),
-                id=str(place[2]),
+                dialogue=str(dialogue),
+                id=str(number),
                 speaker=speaker,
                 text=row.parse("utterance", clean_text) or "",
                 label=row.parse(labels, parse_label),
@@ -84,42 +97,42 @@ def read_meld(root: Path, labels: str = LABEL_SETS[0]) -> Corpus:
         message = f"{count:,} clips in {folder} are not used: put train, dev or test in its name."
         findings.append(Finding("clips_without_split", None, message))
     counts = [
-        Count(f"{split} utterances", sum(u.split == split for u in utterances), published)
-        for split, published in PUBLISHED.items()
+        Count(f"{split} utterances", sum(u.split == split for u in utterances), count)
+        for split, count in published.items()
     ]
     return Corpus(root, utterances, findings, counts, "meld")
 
 
-def _ids(row: Row) -> tuple[int, int]:
-    for column in ("dialogue_id", "utterance_id"):
+def _ids(row: Row, prefix: str = "") -> tuple[int, int]:
+    dialogue, utterance = f"{prefix}dialogue_id", f"{prefix}utterance_id"
+    for column in (dialogue, utterance):
         row.required(column)
-    return row.parse("dialogue_id", parse_count) or 0, row.parse("utterance_id", parse_count) or 0
+    return row.parse(dialogue, parse_count) or 0, row.parse(utterance, parse_count) or 0
 
 
 def _find_files(root: Path) -> Files:
     files = Files()
+    dyadic: dict[Split, Path] = {}
     for folder, names in walk(root):
         split = _split_of(folder.relative_to(root))
         if not split and (loose := sum(bool(CLIP_NAME.fullmatch(name.lower())) for name in names)):
             files.unplaced[folder] = loose
         for file in names:
             if table := TABLE_NAME.fullmatch(file.lower()):
-                known = files.tables.setdefault(SPLIT_NAMES[table[1]], folder / file)
+                tables = dyadic if table[2] else files.tables
+                known = tables.setdefault(SPLIT_NAMES[table[1]], folder / file)
                 if len(folder.parts) < len(known.parent.parts):
-                    files.tables[SPLIT_NAMES[table[1]]] = folder / file
+                    tables[SPLIT_NAMES[table[1]]] = folder / file
             elif split and (clip := CLIP_NAME.fullmatch(file.lower())):
                 place = split, int(clip[2]), int(clip[3])
                 files.clips.setdefault(place, []).append(folder / file)
+    files.tables = files.tables or dyadic
     return files
 
 
 def _split_of(folder: Path) -> Split | None:
     """Clip names repeat across splits, so only the nearest folder that names one can tell."""
-    for part in reversed(folder.parts):
-        words = re.findall(r"[a-z]+", part.lower())
-        if len(named := {SPLIT_NAMES[word] for word in words if word in SPLIT_NAMES}) == 1:
-            return named.pop()
-    return None
+    return next(filter(None, map(split_named_in, reversed(folder.parts))), None)
 
 
 def _best_cut(paths: list[Path], row: Row) -> Path | None:

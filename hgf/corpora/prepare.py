@@ -10,6 +10,7 @@ from hgf.corpora.audit import duplicate_ids
 from hgf.corpora.corpus import Corpus
 from hgf.corpora.screening import screen
 from hgf.corpora.settings import CorpusSettings
+from hgf.corpora.splitting import FEWEST_TO_CUT
 from hgf.data.schema import SPLITS, Clip, Utterance, training_labels
 from hgf.errors import UserError
 
@@ -59,7 +60,8 @@ def _require_trainable(utterances: Sequence[Utterance], root: str) -> None:
         if not any(u.label for u in utterances if u.split == split):
             raise UserError(
                 f"{root} has no labelled {split} utterance. Training needs labels in train, dev "
-                "and test; a table holds them in the columns 'label' and 'split'."
+                "and test; a table holds them in the columns 'label' and 'split'. With no splits, "
+                f"a recording needs {FEWEST_TO_CUT} labelled utterances or more."
             )
     if len(training_labels(utterances)) < 2:
         raise UserError(f"{root}: every training utterance has the same label. Two are needed.")
@@ -67,4 +69,5 @@ def _require_trainable(utterances: Sequence[Utterance], root: str) -> None:
 
 def source_of(corpus: Corpus, settings: CorpusSettings) -> dict[str, Any]:
     """What a bundle and a report say of where the data came from."""
-    return {"kind": settings.kind, "corpus": corpus.name, "name": Path(settings.root).name}
+    source = {"kind": settings.kind, "corpus": corpus.name, "name": Path(settings.root).name}
+    return {**source, "made_up": True} if corpus.made_up else source

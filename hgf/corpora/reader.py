@@ -7,6 +7,7 @@ from typing import Any
 from hgf.components.kind import Component
 from hgf.corpora.corpus import Corpus
 from hgf.data.schema import Utterance
+from hgf.errors import UserError
 
 
 class CorpusReader(Component):
@@ -16,8 +17,12 @@ class CorpusReader(Component):
         self.settings = settings
 
     def utterances(self, root: Path) -> Iterable[Utterance]:
-        """In the order spoken. Media paths are absolute, or start at the corpus's folder."""
-        raise NotImplementedError
+        """In the order spoken. Media paths are absolute, or start at the corpus's folder.
+
+        Where every split is train, or None, dev and test are held out.
+        """
+        raise UserError(f"{type(self).__name__} needs a method `utterances(self, root)`.")
 
     def read(self, root: Path) -> Corpus:
-        return Corpus(root if root.is_dir() else root.parent, list(self.utterances(root)))
+        utterances = list(self.utterances(root) or ())
+        return Corpus(root if root.is_dir() else root.parent, utterances)

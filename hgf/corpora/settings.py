@@ -1,8 +1,8 @@
 """The `corpus` section of params.yaml, and the built-in readers."""
 
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from hgf.components.kind import Kind
 from hgf.components.settings import Naming
@@ -16,7 +16,7 @@ READERS = Kind(
         for name in ("table", "meld", "iemocap", "features", "dailydialog", "goemotions", "mix")
     },
     listed={"labels": None, "test_session": 5},
-    beside=("root", "modalities", "min_coverage"),
+    beside=("root", "modalities", "min_coverage", "folds", "fold", "fold_by"),
 )
 
 
@@ -25,6 +25,19 @@ class CorpusSettings(Naming):
     root: str = Field(min_length=1)
     modalities: tuple[Modality, ...] = MODALITIES
     min_coverage: float = Field(0.9, ge=0, le=1)
+    folds: int | None = Field(None, ge=2, le=1000)
+    fold: int = Field(0, ge=0)
+    fold_by: Literal["dialogue", "speaker"] = "dialogue"
+
+    @field_validator("fold", "fold_by")
+    @classmethod
+    def _fits_the_folds(cls, value: Any, info: ValidationInfo) -> Any:
+        folds = info.data.get("folds")
+        if folds is None and value not in (0, "dialogue"):
+            raise ValueError("That would do nothing: set corpus.folds too")
+        if folds and isinstance(value, int) and value >= folds:
+            raise ValueError(f"The {folds} folds count from 0 to {folds - 1}")
+        return value
 
     @field_validator("modalities", mode="before")
     @classmethod

@@ -1,66 +1,126 @@
 """A seeded split for a corpus that comes without one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from hgf.corpora.corpus import Corpus, Finding
 from hgf.data.schema import Dialogue, Split, Utterance, group_dialogues
 from hgf.data.store import digest
 
 HELD_OUT_SHARE = 0.1
 MAX_HELD_OUT_SHARE = 0.25
+MAX_SHARE_OF_FEW = 0.45  # Lets three groups take one split each
+FEWEST_TO_CUT = 10  # Labelled utterances
+SHORTEST_COPY = 20  # Characters. "What?" is said many times, and is no leak.
+Tie = Callable[[Dialogue], Iterable[Hashable]]  # Dialogues that have one in common stay together.
+Group = list[Dialogue]
 
 
-def hold_out(utterances: Sequence[Utterance], splits: Sequence[Split]) -> list[Utterance]:
-    """Move about a tenth of the training dialogues to each of `splits`.
+def speakers(dialogue: Dialogue) -> set[str]:
+    return {utterance.speaker.casefold() for utterance in dialogue}
 
-    No speaker ends up on both sides where the dialogues allow that.
+
+def content(dialogue: Dialogue) -> list[Hashable]:
+    """What a copy of it would have too. Actors who read the same single line make no copies."""
+    words = tuple(utterance.text.casefold() for utterance in dialogue)
+    if sum(map(len, words)) < SHORTEST_COPY:
+        return []
+    return [(words, dialogue[0].audio or dialogue[0].video if len(dialogue) == 1 else None)]
+
+
+def with_every_split(corpus: Corpus) -> Corpus:
+    """Dev comes out of train where there is none, and test too where all is train."""
+    named = {utterance.split for utterance in corpus.utterances}
+    if "dev" in named:
+        return corpus
+    lacking: list[Split] = ["dev"] if "test" in named else ["test", "dev"]
+    corpus = corpus.resplit(hold_out(corpus.utterances, lacking))
+    message = f"The corpus names no {' or '.join(lacking)} rows, so train gives a tenth."
+    findings = [*corpus.findings, Finding("split_chosen", None, message)]
+    return replace(corpus, findings=findings, chosen_splits=tuple(lacking))
+
+
+def hold_out(
+    utterances: Sequence[Utterance], splits: Sequence[Split], strictly_by_speaker: bool = False
+) -> list[Utterance]:
+    """Move about a tenth of train to each of `splits`, in whole dialogues if there are enough.
+
+    Neither a copy of a dialogue nor a speaker ends up on both sides, where that can be had.
     """
     dialogues = group_dialogues(u for u in utterances if u.split == "train")
     labelled = [d for d in dialogues if any(u.label for u in d)] or dialogues
-    moved = _choose(_sharing_speakers(labelled), splits, MAX_HELD_OUT_SHARE)
-    moved = moved or _choose([[dialogue] for dialogue in labelled], splits, max_share=1.0)
+    if len(labelled) <= len(splits) and not strictly_by_speaker:
+        return _by_stretches(utterances, splits)
+    attempts: list[tuple[Tie, ...]] = [(speakers, content), (content,), (speakers,), ()]
+    if strictly_by_speaker:  # Speakers who have no label stay with their partners too.
+        attempts, labelled = [(speakers, content), (speakers,)], dialogues
+    moved: Mapping[str, Split] = {}
+    for ties in attempts:
+        groups = tied(labelled, *ties)
+        moved = _choose(groups, splits, MAX_HELD_OUT_SHARE)
+        max_share = 1.0 if ties == attempts[-1] else MAX_SHARE_OF_FEW
+        moved = moved or _choose(sorted(groups, key=len), splits, max_share)
+        if moved:
+            break
     return [
-        replace(u, split=moved.get(u.dialogue, "train")) if u.split == "train" else u
+        replace(u, split=moved[u.dialogue]) if u.split == "train" and u.dialogue in moved else u
         for u in utterances
     ]
 
 
-def _choose(
-    groups: list[list[Dialogue]], splits: Sequence[Split], max_share: float
-) -> Mapping[str, Split]:
+def tied(dialogues: Sequence[Dialogue], *ties: Tie) -> list[Group]:
+    """Groups with no tie between them, ordered by a hash, so that a new dialogue moves few."""
+    leader = list(range(len(dialogues)))
+
+    def find(place: int) -> int:
+        while leader[place] != place:
+            leader[place] = leader[leader[place]]
+            place = leader[place]
+        return place
+
+    first: dict[Hashable, int] = {}
+    for place, dialogue in enumerate(dialogues):
+        for mark in (mark for tie in ties for mark in tie(dialogue)):
+            leader[find(place)] = find(first.setdefault(mark, place))
+    groups: dict[int, Group] = {}
+    for place, dialogue in enumerate(dialogues):
+        groups.setdefault(find(place), []).append(dialogue)
+    return sorted(groups.values(), key=lambda group: min(digest(d[0].dialogue) for d in group))
+
+
+def _choose(groups: list[Group], splits: Sequence[Split], max_share: float) -> Mapping[str, Split]:
     """The split of each dialogue that leaves train; empty if the groups are too few or large."""
-    # Ordered by a hash of the id, so that adding a dialogue moves few others.
-    waiting = sorted(groups, key=lambda group: min(digest(d[0].dialogue) for d in group))
-    total = sum(map(len, groups))
+    total, left = sum(map(len, groups)), len(groups)
     moved: dict[str, Split] = {}
     for split in splits:
         taken = 0
-        for group in list(waiting):
-            fits = taken + len(group) <= max_share * total and len(waiting) > 1
+        for group in (group for group in groups if group[0][0].dialogue not in moved):
+            fits = taken + len(group) <= max_share * total and left > 1
             if fits and taken < HELD_OUT_SHARE * total:
                 moved |= {dialogue[0].dialogue: split for dialogue in group}
-                taken += len(group)
-                waiting.remove(group)
+                taken, left = taken + len(group), left - 1
         if taken < HELD_OUT_SHARE * total / 2:
             return {}
     return moved
 
 
-def _sharing_speakers(dialogues: list[Dialogue]) -> list[list[Dialogue]]:
-    """Groups of dialogues, no two of which have a speaker in common."""
-    leader: dict[str, str] = {}
+def _by_stretches(utterances: Sequence[Utterance], splits: Sequence[Split]) -> list[Utterance]:
+    """Each dialogue's last tenth goes to the first of `splits`, and the tenth before to the next.
 
-    def find(speaker: str) -> str:
-        while leader.setdefault(speaker, speaker) != speaker:
-            leader[speaker] = leader[leader[speaker]]
-            speaker = leader[speaker]
-        return speaker
-
-    for dialogue in dialogues:
-        first, *others = (utterance.speaker.casefold() for utterance in dialogue)
-        for other in others:
-            leader[find(other)] = find(first)
-    groups: dict[str, list[Dialogue]] = {}
-    for dialogue in dialogues:
-        groups.setdefault(find(dialogue[0].speaker.casefold()), []).append(dialogue)
-    return list(groups.values())
+    Tenths are of its labelled utterances. Context goes with the labelled one that follows it.
+    """
+    places: dict[str, list[int]] = {}
+    for place, utterance in enumerate(utterances):
+        if utterance.split == "train":
+            places.setdefault(utterance.dialogue, []).append(place)
+    result = list(utterances)
+    for dialogue in places.values():
+        labelled = sum(bool(utterances[place].label) for place in dialogue)
+        if labelled < FEWEST_TO_CUT:
+            continue
+        each, passed = round(HELD_OUT_SHARE * labelled), 0
+        for place in reversed(dialogue):
+            passed += bool(utterances[place].label)
+            if (stretch := max(passed - 1, 0) // each) < len(splits):
+                result[place] = replace(utterances[place], split=splits[stretch])
+    return result

@@ -3,79 +3,92 @@
 docs/corpora.md lists its columns.
 """
 
-import difflib
-import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import repeat
+from dataclasses import replace
+from itertools import groupby, repeat
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator
 
 from hgf.components.settings import Settings as BaseSettings
+from hgf.corpora.columns import COLUMNS as COLUMNS
+from hgf.corpora.columns import Columns, check_columns, needed, parse_columns, renamed
 from hgf.corpora.corpus import Corpus, Finding
+from hgf.corpora.limits import require_within_limits
 from hgf.corpora.reader import CorpusReader
-from hgf.corpora.splitting import hold_out
-from hgf.data.schema import Clip, Seconds, Split, Utterance, group_dialogues
+from hgf.corpora.splitting import with_every_split
+from hgf.data.schema import SPLITS, Clip, Seconds, Split, Utterance, group_dialogues
 from hgf.errors import UserError
 from hgf.files.cells import (
     parse_box,
     parse_channel,
     parse_gender,
     parse_label,
+    parse_name,
+    parse_path,
     parse_split,
     parse_time,
+    split_named_in,
 )
-from hgf.files.sheets import Row, read_rows
+from hgf.files.sheets import NoHeader, Row, joined, read_rows
 from hgf.files.text import clean_text
 
 TRAIN: Split = "train"
-NAMES = [f"utterances.{suffix}" for suffix in ("csv", "tsv", "xlsx")]
-COLUMNS = (
-    "dialogue", "utterance", "speaker", "text", "media", "start", "end", "label", "split",
-    "gender", "channel", "region", "face", "audio_clip", "group",
-)  # fmt: skip
-
-OTHER_NAMES = {
-    "start": ("begin", "onset", "from"),
-    "end": ("stop", "offset", "to"),
-    "text": ("transcript", "transcription", "sentence", "words"),
-    "media": ("audio", "video", "file", "filename", "path", "wav"),
-}
+SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 
 class Table(CorpusReader):
     class Settings(BaseSettings):
+        columns: Annotated[dict[str, list[str]] | None, BeforeValidator(parse_columns)] = None
         encoding: str | None = None
 
     def read(self, root: Path) -> Corpus:
-        return read_table(root, self.settings.encoding)
+        return read_table(root, self.settings.encoding, self.settings.columns)
 
 
-def read_table(root: Path, encoding: str | None = None) -> Corpus:
-    path = _find_table(root)
-    return corpus_of(read_rows(path, ("dialogue", "speaker"), encoding=encoding), path.parent)
+def read_table(root: Path, encoding: str | None = None, columns: Columns | None = None) -> Corpus:
+    def read(path: Path) -> list[Row]:
+        try:
+            return read_rows(path, needed(columns or {}), encoding=encoding)
+        except NoHeader as error:
+            if error.rows:
+                renamed(error.rows, columns or {})  # Its refusal has the options that would do.
+            raise
+
+    if not root.is_dir():
+        return corpus_of(read(root), root.parent, columns)
+    paths, unused = _find_tables(root)
+    if len(paths) == 1:
+        rows = read(paths[0])
+    else:
+        rows = joined(root, ((split_named_in(path.stem) or TRAIN, read(path)) for path in paths))
+    corpus = corpus_of(rows, root, columns)
+    findings = [Finding("table_not_used", None, f"{path.name} names no split.") for path in unused]
+    return replace(corpus, findings=corpus.findings + findings)
 
 
-def corpus_of(rows: list[Row], folder: Path) -> Corpus:
+def corpus_of(rows: list[Row], folder: Path, columns: Columns | None = None) -> Corpus:
     """Relative media paths start at `folder`."""
+    rows = [row for table in _tables(rows) for row in renamed(table, columns or {})]
     findings = check_rows(rows)
     findings += [
         Finding("unknown_gender", None, f"'{word}' is neither female nor male, so it is left out.")
         for word in sorted({row["gender"] for row in rows})
         if word and not parse_gender(word)
     ]
-    splits = stated_splits(rows)
     positions: Counter[tuple[Split, str]] = Counter()
     utterances = []
-    for row, split in zip(rows, splits or repeat(TRAIN), strict=False):
-        dialogue, (audio, video) = row.required("dialogue"), clips_of(row)
+    for row, split in zip(rows, stated_splits(rows) or repeat(TRAIN), strict=False):
+        dialogue, (audio, video) = _name(row, "dialogue"), clips_of(row)
         utterances.append(
             Utterance(
                 split=split,
                 dialogue=dialogue,
-                id=row["utterance"] or str(positions[split, dialogue]),
-                speaker=row.required("speaker"),
+                id=row.parse("utterance", parse_name) or str(positions[split, dialogue]),
+                speaker=_name(row, "speaker"),
                 text=row.parse("text", clean_text) or "",
-                label=row.parse("label", parse_label),
+                label=row.parse("label", parse_label) or None,
                 gender=row.parse("gender", parse_gender),
                 audio=audio,
                 video=video,
@@ -83,57 +96,43 @@ def corpus_of(rows: list[Row], folder: Path) -> Corpus:
             )
         )
         positions[split, dialogue] += 1
-    lacking: list[Split] = ["test", "dev"] if not splits else [] if "dev" in splits else ["dev"]
-    if lacking:
-        utterances = hold_out(utterances, lacking)
-        message = f"The table names no {' or '.join(lacking)} rows, so train gives a tenth."
-        findings.append(Finding("split_chosen", None, message))
+    require_within_limits(Path(rows[0].path), utterances)
     in_order = [utterance for dialogue in group_dialogues(utterances) for utterance in dialogue]
-    return Corpus(folder, in_order, findings)
+    return with_every_split(Corpus(folder, in_order, findings))
 
 
-def _find_table(root: Path) -> Path:
-    if not root.is_dir():
-        return root
-    found = sorted(path for path in root.iterdir() if path.name.lower() in NAMES)
-    if len(found) != 1:
+def _name(row: Row, column: str) -> str:
+    return row.parse(column, parse_name) or parse_name(row.required(column))
+
+
+def _find_tables(root: Path) -> tuple[list[Path], list[Path]]:
+    """Those to read: utterances.csv, the only one, or one for each split. And those left out."""
+    files = sorted(root.glob("[!.~]*"))  # An open workbook has a twin that starts with ~.
+    tables = [path for path in files if path.suffix.lower() in SUFFIXES and path.is_file()]
+    ours = [path for path in tables if path.stem.lower() == "utterances"]
+    if len(ours or tables) == 1:
+        return ours or tables, []
+    by_split = [[path for path in tables if split_named_in(path.stem) == s] for s in SPLITS]
+    named = [path for paths in by_split for path in paths]
+    if ours or len(named) < 2 or max(map(len, by_split)) > 1:
+        found = ", ".join(path.name for path in (ours or tables)[:10]) or "no table"
         raise UserError(
-            f"{root} must hold exactly one of {', '.join(NAMES)}. Or name the table itself."
+            f"{root} holds {found}. It must hold one utterances.csv, .tsv or .xlsx, or one table "
+            "for each split, with train, dev or test in its name. Or name the table itself."
         )
-    return found[0]
+    return named, [path for path in tables if path not in named]
+
+
+def _tables(rows: list[Row]) -> list[list[Row]]:
+    """Each file or sheet has columns of its own."""
+    return [list(table) for _, table in groupby(rows, key=lambda row: row.path)]
 
 
 def check_rows(rows: list[Row], labelled: bool = True) -> list[Finding]:
     """Refuse what would be misread, and name the columns that are not read."""
-    findings = _unknown_columns(rows[0].path, rows[0].columns, labelled)
+    findings = [finding for table in _tables(rows) for finding in check_columns(table, labelled)]
     _require_times_throughout(rows)
     return findings
-
-
-def _unknown_columns(path: Path | str, header: Sequence[str], labelled: bool) -> list[Finding]:
-    """Ignoring `start_time` would give every row the whole recording, so near names stop us."""
-    unknown = [name for name in header if name not in COLUMNS]
-    for column in (
-        "start",
-        "end",
-        "channel",
-        "text",
-        "media",
-        "speaker",
-        *("label", "split") * labelled,
-    ):
-        near = [name for name in unknown if name.startswith(column) or column in name.split("_")]
-        near += difflib.get_close_matches(column, unknown, cutoff=0.8)
-        near += [name for name in unknown if name in OTHER_NAMES.get(column, ())]
-        if near and column not in header:
-            raise UserError(
-                f"{path} has a column '{near[0]}' but no '{column}'. Rename it to '{column}', "
-                f"or add an empty '{column}' column if it means something else."
-            )
-    return [
-        Finding("unknown_column", None, f"{Path(path).name}: the column '{name}' is not used.")
-        for name in unknown
-    ]
 
 
 def _require_times_throughout(rows: list[Row]) -> None:
@@ -175,7 +174,7 @@ def times_of(row: Row) -> tuple[Seconds | None, Seconds | None]:
 
 def clips_of(row: Row) -> tuple[Clip | None, Clip | None]:
     """Where the row's sound is, and where its picture is."""
-    media, sound = (row.parse(column, _parse_path) for column in ("media", "audio_clip"))
+    media, sound = (row.parse(column, parse_path) for column in ("media", "audio_clip"))
     if not (media or sound):
         return None, None
     (start, end), channel = times_of(row), row.parse("channel", parse_channel)
@@ -184,11 +183,3 @@ def clips_of(row: Row) -> tuple[Clip | None, Clip | None]:
     boxes = row.parse("region", parse_box), row.parse("face", parse_box)
     audio = Clip(sound, channel=channel) if sound else Clip(media or "", start, end, channel)
     return audio, Clip(media, start, end, None, *boxes) if media else None
-
-
-def _parse_path(text: str) -> str:
-    if re.match(r"[a-zA-Z][\w+.-]+://", text):
-        raise ValueError("That is a URL. Download the file and give its path.")
-    if "\0" in text:
-        raise ValueError("A path cannot hold a null character.")
-    return text.strip('"').replace("\\", "/")  # Windows' "Copy as path" adds the quotes.

@@ -35,6 +35,13 @@ class _Array(np.ndarray):
         super().__setstate__((1, shape, dtype.real, fortran, content))
 
 
+class Sample:
+    """Stands in for any class of this name. It keeps the attributes, and has none of the code."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.attributes = dict(state)
+
+
 def _from_buffer(content: Any, dtype: _Dtype, shape: Any, order: Any = "C") -> np.ndarray:
     # Python 2 wrote bytes as text.
     raw = content.encode("latin1") if isinstance(content, str) else content
@@ -49,6 +56,8 @@ ADMITTED: dict[str, Any] = {
     "numpy.core.numeric._frombuffer": _from_buffer,
     "_codecs.encode": lambda text, _: text.encode("latin1"),
     "builtins.bytes": lambda: b"",
+    "copyreg._reconstructor": lambda *_: Sample(),  # How protocols 0 and 1 make an object
+    "builtins.object": None,  # Only ever its argument
     "collections.OrderedDict": OrderedDict,
     "collections.defaultdict": defaultdict,
     **{f"builtins.{kind.__name__}": kind for kind in (set, frozenset, list, dict, tuple)},
@@ -63,7 +72,9 @@ class _Refused(Exception):
 class _Unpickler(pickle._Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         known = f"{module}.{name}".replace("numpy._core", "numpy.core")
-        known = known.replace("__builtin__", "builtins")
+        known = known.replace("__builtin__", "builtins").replace("copy_reg", "copyreg")
+        if name == "Sample":
+            return Sample
         if known not in ADMITTED:
             raise _Refused(f"{module}.{name}")
         return ADMITTED[known]

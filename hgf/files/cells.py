@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from datetime import timedelta
+from typing import Any
 
 from hgf.data.schema import Box, Gender, Seconds, Split
+from hgf.files.text import clean_text
 
 SPLIT_NAMES: dict[str, Split] = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -14,7 +17,24 @@ GENDER_NAMES: dict[str, Gender] = {
     **dict.fromkeys(("f", "female", "w", "woman"), "female"),
     **dict.fromkeys(("m", "male", "man"), "male"),
 }
+NUMBER = re.compile(r"(?:\+(?=\d))?(-?\d+)(?:\.0+|(\.\d*[1-9])0*)?")
 TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?\s*s?")
+
+
+def value_text(value: Any) -> str:
+    """A value from Python or a workbook, as it would be typed. None and NaN are empty."""
+    if value is None or isinstance(value, str | int):
+        return "" if value is None else str(value)
+    from pandas import isna
+    from pandas.api.types import is_float, is_list_like
+
+    if is_list_like(value):
+        return " ".join(map(value_text, value))
+    if isna(value):
+        return ""
+    value = value.total_seconds() if isinstance(value, timedelta) else value
+    # One empty cell turns a DataFrame's column of whole numbers into floats.
+    return str(value).removesuffix(".0") if is_float(value) else str(value)
 
 
 def parse_time(text: str) -> Seconds:
@@ -34,8 +54,31 @@ def parse_count(text: str) -> int:
 
 
 def parse_label(text: str) -> str:
-    """One spelling for a word typed in any case, width or spacing, or with a full stop."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".") or text
+    """One spelling for a word in any case, width or spacing, and for a number in any form."""
+    plain = unicodedata.normalize("NFKC", parse_name(text)).casefold()
+    label = " ".join(plain.split()).rstrip(". ") or plain
+    number = NUMBER.fullmatch(label)
+    return f"{number[1]}{number[2] or ''}" if number else label
+
+
+def parse_name(text: str) -> str:
+    """An id or a speaker, with no control code that a terminal would obey."""
+    return text if text.isprintable() else clean_text(text)
+
+
+def parse_path(text: str) -> str:
+    if re.match(r"[a-zA-Z][\w+.-]+://", text):
+        raise ValueError("That is a URL. Download the file and give its path.")
+    if "\0" in text:
+        raise ValueError("A path cannot hold a null character.")
+    return text.strip('"').replace("\\", "/")  # Windows' "Copy as path" adds the quotes.
+
+
+def split_named_in(name: str) -> Split | None:
+    """The one split that a file's, folder's or sheet's name holds as a word."""
+    words = (word.lower().removesuffix("set") for word in re.findall("[A-Z]?[a-z]+|[A-Z]+", name))
+    named = {SPLIT_NAMES[word] for word in words if word in SPLIT_NAMES}
+    return named.pop() if len(named) == 1 else None
 
 
 def parse_split(text: str) -> Split:

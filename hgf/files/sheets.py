@@ -3,34 +3,37 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import timedelta
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from operator import eq
 from pathlib import Path
+from statistics import median_low
 from typing import Any, TypeVar
-from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile, ZipFile
 
+from hgf.data.schema import Split
 from hgf.errors import UserError
+from hgf.files.cells import split_named_in, value_text
 from hgf.files.spreadsheet import unmarked
-from hgf.files.text import MAX_CHARACTERS, read_lines, require_size, trimmed
+from hgf.files.text import MAX_CHARACTERS, read_lines, trimmed
+from hgf.files.workbook import NO_RESULT as NO_RESULT
+from hgf.files.workbook import Grid, visible_sheets
 
 MAX_ROWS, MAX_COLUMNS = 500_000, 1000
 ROWS_ABOVE_HEADER = 50
+LISTED_COLUMNS = 30
 SEPARATORS = ",;\t|"
-NO_RESULT = "\ufffe"  # Marks a cell that is a fault only if it is read. XML cannot hold it.
 Value = TypeVar("Value")
-Grid = Iterator[tuple[int, list[str]]]
+IsHeader = Callable[[Collection[str]], bool]
 
 
 @dataclass(frozen=True)
 class Row:
-    path: Path | str  # Or what to call records that are in no file
+    path: Path | str  # Or what to call a sheet, or records that are in no file
     number: int
     columns: Sequence[str]
     cells: dict[str, str]  # Those that are not empty
+    headings: Mapping[str, str] = field(default_factory=dict)  # Each column as the file spells it
 
     def __getitem__(self, column: str) -> str:
         cell = self.cells.get(column, "")
@@ -56,13 +59,23 @@ class Row:
     def error(self, message: str) -> UserError:
         return UserError(f"{self.path}, row {self.number}: {message}")
 
+    def listed_columns(self) -> str:
+        names = [heading[:40] for heading in self.headings.values()]
+        return ", ".join(names[:LISTED_COLUMNS]) + ", …" * (len(names) > LISTED_COLUMNS)
+
+
+class NoHeader(UserError):
+    """`rows` are the first few under what is most likely the file's header, if it has one."""
+
+    rows: Sequence[Row] = ()
+
 
 def read_rows(
     path: Path, required: Sequence[str], any_of: Sequence[str] = (), encoding: str | None = None
 ) -> list[Row]:
     """The rows under the first one that names all of `required`, and one of `any_of` if given.
 
-    Column names come in lower_snake_case.
+    Column names come in lower_snake_case. Sheets that are named for splits are one table.
     """
 
     def is_header(names: Collection[str]) -> bool:
@@ -70,13 +83,18 @@ def read_rows(
 
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise UserError(f"{path}: this kind of workbook cannot be read. Save it as xlsx or CSV.")
-    is_workbook = path.suffix.lower() == ".xlsx"
-    for grid in _sheets(path) if is_workbook else _delimited(path, is_header, encoding):
-        for _, cells in islice(grid, ROWS_ABOVE_HEADER + 1):
-            if is_header(header := [_column_name(cell) for cell in cells]):
-                return _rows_under(path, header, grid)
+    if path.suffix.lower() == ".xlsx":
+        rows, top = _from_workbook(path, is_header)
+    else:
+        rows, top = _from_text(path, is_header, encoding)
+    if rows:
+        return rows
     wanted = ", ".join([*required, " or ".join(any_of)] if any_of else required)
-    raise UserError(f"{path} has no header row with the columns {wanted}. Add one.")
+    found = _under_likeliest_header(path, top)
+    listed = f"Its columns are {found[0].listed_columns()}." if found else "Add one."
+    error = NoHeader(f"{path} has no header row with the columns {wanted}. {listed}")
+    error.rows = found
+    raise error
 
 
 def rows_of(records: Iterable[Mapping[str, Any]], source: str = "the table") -> list[Row]:
@@ -85,40 +103,112 @@ def rows_of(records: Iterable[Mapping[str, Any]], source: str = "the table") -> 
     if not kept or not all(isinstance(record, Mapping) for record in kept):
         raise UserError(f"{source} must be a DataFrame or a list of dicts, with a row or more.")
     keys = list(dict.fromkeys(key for record in kept for key in record))
-    cells = ([_value_text(record.get(key)) for key in keys] for record in kept)
-    return _rows_under(source, [_column_name(str(key)) for key in keys], enumerate(cells, start=1))
+    cells = ([value_text(record.get(key)) for key in keys] for record in kept)
+    return _require_some(source, _rows_under(source, [*map(str, keys)], enumerate(cells, start=1)))
 
 
-def _value_text(value: Any) -> str:
-    from pandas import isna
-    from pandas.api.types import is_float, is_list_like
-
-    if is_list_like(value):
-        return " ".join(map(_value_text, value))
-    if isna(value):
-        return ""
-    value = value.total_seconds() if isinstance(value, timedelta) else value
-    # One empty cell turns a DataFrame's column of whole numbers into floats.
-    return str(value).removesuffix(".0") if is_float(value) else str(value)
+def joined(source: Path, tables: Iterable[tuple[Split, list[Row]]]) -> list[Row]:
+    """One table from one for each split. A row that names its own split keeps it."""
+    rows: list[Row] = []
+    for split, table in tables:
+        columns = list(dict.fromkeys([*table[0].columns, "split"]))
+        rows += [replace(row, columns=columns, cells={"split": split} | row.cells) for row in table]
+        _require_few(source, rows)
+    return rows
 
 
-def _rows_under(path: Path | str, header: list[str], grid: Grid) -> list[Row]:
+def column_name(heading: str) -> str:
+    return re.sub(r"[\s_\ufeff-]+", "_", heading.casefold()).strip("_")
+
+
+def _from_workbook(path: Path, is_header: IsHeader) -> tuple[list[Row], list[list[str]]]:
+    """The rows, or else the top of the sheet that is most like a table."""
+    tables: dict[str, list[Row]] = {}
+    tops: list[list[list[str]]] = []
+    for title, grid in visible_sheets(path, MAX_COLUMNS + 1):
+        tops.append(top := [])
+        for _, cells in islice(grid, ROWS_ABOVE_HEADER + 1):
+            top.append(cells)
+            if is_header({*map(column_name, cells)}):
+                tables[title] = _rows_under(f"{path}, sheet {title}", cells, grid)
+                break
+    if not tables:
+        return [], max(tops, key=lambda top: sum(map(len, top)), default=[])
+    tables = {title: rows for title, rows in tables.items() if rows}
+    if len(tables) < 2:
+        only = _require_some(path, next(iter(tables.values()), []))
+        return [replace(row, path=path) for row in only], []
+    named = [(split, rows) for title, rows in tables.items() if (split := split_named_in(title))]
+    if len(dict(named)) < len(tables):
+        raise UserError(
+            f"{path} has a table on each of the sheets {', '.join(tables)}. Name them train, dev "
+            "and test, put the rows on one sheet, or hide the sheets that are not to be read."
+        )
+    return joined(path, named), []
+
+
+def _from_text(
+    path: Path, is_header: IsHeader, encoding: str | None
+) -> tuple[list[Row], list[list[str]]]:
+    """The rows, split by the separator that is found in the header, or else the file's top."""
+    lines = read_lines(path, encoding)
+    top = lines[: ROWS_ABOVE_HEADER + 1]
+    for index, line in enumerate(top):
+        for separator in sorted(SEPARATORS, key=line.count, reverse=True):
+            if is_header({column_name(cell.replace('"', "")) for cell in line.split(separator)}):
+                grid = _split(path, lines[index:], separator, above=index)
+                if is_header({*map(column_name, header := next(grid)[1])}):
+                    return _require_some(path, _rows_under(path, header, grid)), []
+    separator = max(SEPARATORS, key=lambda mark: median_low(_counts(mark, top)))
+    return [], [next(csv.reader([line[:MAX_CHARACTERS]], delimiter=separator)) for line in top]
+
+
+def _counts(mark: str, lines: list[str]) -> list[int]:
+    return [line.count(mark) for line in lines if line] or [0]
+
+
+def _under_likeliest_header(path: Path, top: list[list[str]]) -> list[Row]:
+    """A title has fewer cells than most rows. With nothing under the header, one empty row."""
+    filled = [cells for cells in top if any(cells)]
+    if not filled:
+        return []
+    widths = [sum(map(bool, cells)) for cells in filled]
+    header, *below = filled[next(n for n, w in enumerate(widths) if w >= median_low(widths)) :]
+    names = [column_name(heading) for heading in header]
+    headings = {name: heading.strip() for name, heading in zip(names, header, strict=True) if name}
+    return [
+        Row(path, 0, list(headings), dict(zip(names, cells, strict=False)), headings)
+        for cells in below or [[]]
+    ]
+
+
+def _rows_under(path: Path | str, written: list[str], grid: Grid) -> list[Row]:
+    header = [column_name(heading) for heading in written]
     names = [name for name in header if name]
     if len(names) > MAX_COLUMNS:
         raise UserError(f"{path} is past the limit of {MAX_COLUMNS:,} columns. Remove unused ones.")
     if twice := [name for name in names if names.count(name) > 1]:
         raise UserError(f"{path} has two columns named '{twice[0]}'. Rename one.")
+    headings = {name: text.strip() for name, text in zip(header, written, strict=True) if name}
     rows: list[Row] = []
     for number, raw in grid:
-        cells = [unmarked(unicodedata.normalize("NFC", trimmed(cell))) for cell in raw]
+        cells = [unmarked(trimmed(unicodedata.normalize("NFC", cell))) for cell in raw]
         if not any(cells) or _repeats(header, cells):
             continue
         filled = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
-        rows.append(row := Row(path, number, names, filled))
+        rows.append(row := Row(path, number, names, filled, headings))
         if any(cells[len(header) :]):
             raise row.error("it has more cells than the header. Quote text that holds a separator.")
-        if len(rows) > MAX_ROWS:
-            raise UserError(f"{path} is past the limit of {MAX_ROWS:,} rows. Split it.")
+        _require_few(path, rows)
+    return rows
+
+
+def _require_few(path: Path | str, rows: list[Row]) -> None:
+    if len(rows) > MAX_ROWS:
+        raise UserError(f"{path} is past the limit of {MAX_ROWS:,} rows. Split it.")
+
+
+def _require_some(path: Path | str, rows: list[Row]) -> list[Row]:
     if not rows:
         raise UserError(f"{path} has a header but no rows.")
     return rows
@@ -126,22 +216,7 @@ def _rows_under(path: Path | str, header: list[str], grid: Grid) -> list[Row]:
 
 def _repeats(header: list[str], cells: list[str]) -> bool:
     """Files joined end to end repeat their header."""
-    return len(cells) == len(header) and all(map(eq, map(_column_name, cells), header))
-
-
-def _column_name(cell: str) -> str:
-    return re.sub(r"[\s_\ufeff-]+", "_", cell.casefold()).strip("_")
-
-
-def _delimited(
-    path: Path, is_header: Callable[[Collection[str]], bool], encoding: str | None
-) -> Iterator[Grid]:
-    """The file from each line that could be its header, split by the separator found there."""
-    lines = read_lines(path, encoding)
-    for index, line in enumerate(lines[: ROWS_ABOVE_HEADER + 1]):
-        for separator in sorted(SEPARATORS, key=line.count, reverse=True):
-            if is_header({_column_name(cell.replace('"', "")) for cell in line.split(separator)}):
-                yield _split(path, lines[index:], separator, above=index)
+    return len(cells) == len(header) and all(map(eq, map(column_name, cells), header))
 
 
 def _split(path: Path, lines: list[str], separator: str, above: int) -> Grid:
@@ -159,32 +234,3 @@ def _split(path: Path, lines: list[str], separator: str, above: int) -> Grid:
             f"{path}, row {number + 1}: {reason}. A cell that opens with a quote must end with "
             "one, and quotes inside it are doubled."
         ) from error
-
-
-def _sheets(path: Path) -> Iterator[Grid]:
-    from openpyxl import load_workbook
-
-    with path.open("rb") as file:
-        try:
-            require_size(path, sum(part.file_size for part in ZipFile(file).infolist()))
-            books = [load_workbook(file, read_only=True, data_only=only) for only in (True, False)]
-        except (BadZipFile, KeyError, ParseError) as error:
-            raise UserError(f"{path} is not an xlsx workbook. Save it again, or as CSV.") from error
-        for saved, typed in zip(*(book.worksheets for book in books), strict=True):
-            yield _sheet_rows(path, saved, typed)
-
-
-def _sheet_rows(path: Path, saved: Any, typed: Any) -> Grid:
-    """`saved` holds each cell's value, and `typed` its formula if it has one."""
-    for sheet in (saved, typed):
-        sheet.reset_dimensions()  # Some writers state a wrong size, which would cut rows off.
-    for number, (cells, entries) in enumerate(zip(saved.rows, typed.values, strict=True), start=1):
-        yield number, list(map(_cell_text, cells, entries))
-
-
-def _cell_text(cell: Any, entry: Any) -> str:
-    # Words that start with = or - are taken for a formula, which then has no result.
-    if entry is not None and (cell.data_type == "e" or (cell.data_type, cell.value) == ("n", None)):
-        return f"{NO_RESULT}{entry}"
-    value = cell.value.total_seconds() if isinstance(cell.value, timedelta) else cell.value
-    return "" if value is None else str(value)

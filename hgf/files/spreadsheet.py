@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hgf.data.store import write_text
+from hgf.files.text import without_escapes
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -15,7 +16,10 @@ FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 def as_text(cell: Any) -> Any:
     """A leading apostrophe is the spreadsheets' own mark for 'not a formula'."""
-    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+    if not isinstance(cell, str):
+        return cell
+    text = without_escapes(cell)  # The CSV may be going to a terminal.
+    return f"'{text}" if FORMULA.match(text) else text
 
 
 def unmarked(cell: str) -> str:

@@ -39,6 +39,7 @@ def test_every_finding_names_its_row(tmp_path):
 
 def test_a_rare_label_is_named(tmp_path):
     rows = ["1,A,Hi,joy,train"] * 200 + ["1,A,Hi,jyo,train", "2,B,Hi,joy,dev"]
+    rows += ["2,B,Hi,jyo,dev"]
     (tmp_path / "t.csv").write_text("\n".join(["dialogue,speaker,text,label,split", *rows]))
     [finding] = audit_corpus(read_table(tmp_path / "t.csv"))["findings"]
     assert finding["message"] == "'jyo' labels only 1 of 201 train rows."

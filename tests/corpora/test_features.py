@@ -1,5 +1,7 @@
 import pickle
+import sys
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -39,6 +41,40 @@ def test_each_layout_is_read_and_trains(tmp_path, layout):
     settings = TrainSettings(lr=1e-2, batch_size=6, epochs=8, precision="fp32")
     _, run = train_model(sets["train"], sets["dev"], ModelSettings(width=20), settings, 0)
     assert max(epoch["dev_weighted_f1"] for epoch in run["history"]) > 0.8
+
+
+@pytest.mark.parametrize("protocol", [0, 2, 5])
+def test_samples_are_read_without_their_code(tmp_path, monkeypatch, protocol):
+    class Sample:
+        def __setstate__(self, state):
+            raise AssertionError("The file's own class ran.")
+
+    Sample.__module__, Sample.__qualname__ = "theirs", "Sample"
+    monkeypatch.setitem(sys.modules, "theirs", SimpleNamespace(Sample=Sample))
+    parts, data = pickle_parts("iemocap"), {}
+    names = {"speaker": "speakers", "label": "labels", "sentence": "sentences"}
+    names |= {"audio": "audio", "visual": "visual", "text": "text"}
+    keys = {"train": parts["train"][3:], "dev": parts["train"][:3], "test": parts["test"]}
+    for split, key in [(name, key) for name in keys for key in keys[name]]:
+        data.setdefault(split, []).append(sample := Sample())
+        vars(sample).update({ours: parts[name][key] for ours, name in names.items()}, vid=key)
+    (tmp_path / "a.pkl").write_bytes(pickle.dumps(data, protocol))
+    corpus = read_features(tmp_path)
+    assert {u.dialogue for u in corpus.utterances if u.split == "dev"} == set(keys["dev"])
+    assert (corpus.name, corpus.utterances[0].gender) == ("iemocap", "female")
+    text = corpus.features["text"].by_key["dev/Ses01F_impro01/2"]
+    np.testing.assert_allclose(text, parts["text"]["Ses01F_impro01"][2], 1e-6)
+
+    for sample in (sample for samples in data.values() for sample in samples):
+        sample.sbert_sentence_embeddings = np.ones((6, 3))
+    (tmp_path / "a.pkl").write_bytes(pickle.dumps(data, protocol))
+    assert read_features(tmp_path).features["text"].width == 3
+
+
+def test_a_layout_that_other_corpora_share_does_not_borrow_melds_label_names(tmp_path):
+    path = write_pickle(tmp_path / "a.pkl", "iemocap-cosmic", pickle_parts("meld-sdt"))
+    corpus = read_features(path)
+    assert ({u.label for u in corpus.utterances}, corpus.name) == ({*"0123"}, "")
 
 
 def test_dev_comes_out_of_train_never_test(tmp_path):

@@ -5,6 +5,7 @@ from hgf.corpora.audit import audit_corpus
 from hgf.corpora.export import export_table
 from hgf.corpora.iemocap import read_iemocap, split_by_session
 from hgf.corpora.table import read_table
+from hgf.data.schema import located
 from hgf.errors import UserError
 from hgf.features.visual import faces
 from hgf.media import frames
@@ -50,13 +51,13 @@ def test_each_speaker_is_sought_on_their_side_in_one_pass(root, monkeypatch):
     seen, opened, open_media = [], [], frames.open_media
     monkeypatch.setattr(faces, "detect_faces", lambda _, image: seen.append(image.mean()) or [])
     monkeypatch.setattr(frames, "open_media", lambda path: opened.append(path) or open_media(path))
-    corpus, settings = read_iemocap(root), faces.FacesSettings()
-    faces.extract_faces(root, corpus.utterances, settings, cached=False, detector=root)
+    corpus = read_iemocap(root)
+    faces.extract_faces(located(corpus.utterances, root), 3, cached=False, detector=root)
     assert len(opened) == len(DIALOGUES)
     for dialogue, on_the_left in (("Ses05F_impro03", "F000"), ("Ses05M_script01_1b", "M000")):
         for name in ("F000", "M000"):
             seen.clear()
-            faces.extract_faces(root, [turns(corpus, dialogue)[name]], settings, False, root)
+            faces.extract_faces(located([turns(corpus, dialogue)[name]], root), 3, False, root)
             assert np.mean(seen) == pytest.approx(40 if name == on_the_left else 200, abs=10)
 
 

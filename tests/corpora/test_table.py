@@ -97,7 +97,7 @@ def test_a_formula_with_no_result_is_a_fault_only_where_it_is_read(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("speaker", "who", "no header row with the columns dialogue, speaker"),
+        ("speaker", "who", "no column 'speaker'. Its columns are dialogue, who, text"),
         ("start", "Start Time", "column 'start_time' but no 'start'"),
         ("media", "Audio", "column 'audio' but no 'media'"),
         ("media", "audio_clip", "row 2: start and end cut media"),
