@@ -93,6 +93,16 @@ stages:
       - outputs/stamps/graphs.json
     outs: [outputs/graphs]
 
+  start:
+    desc: Score the model that this workspace adapts, if there is one.
+    cmd: python -m pipeline.start
+    deps:
+      - outputs/prepare/manifest.parquet
+      - outputs/prepare/test_labels.parquet
+      - outputs/prepare/media_folder.json
+      - outputs/stamps/start.json
+    outs: [outputs/start]
+
   train:
     foreach: ${train.seeds}
     do:
@@ -115,6 +125,7 @@ stages:
       - outputs/prepare/manifest.parquet
       - outputs/graphs
       - outputs/train
+      - outputs/start
       - outputs/stamps/evaluate.json
     outs:
       - outputs/evaluate

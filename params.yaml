@@ -6,6 +6,9 @@ corpus:
   test_session: 5
   modalities: [audio, text, visual]
   min_coverage: 0.9
+  folds: null
+  fold: 0
+  fold_by: dialogue
 
 audio:
   extractor: is10
@@ -54,5 +57,9 @@ train:
   epochs: 30
   patience: 20
   modality_dropout: 0.25
+  class_weights: none
   share_correction: 1
   precision: auto
+
+start:
+  bundle: null

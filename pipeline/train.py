@@ -7,6 +7,7 @@ from hgf.components.settings import read_section
 from hgf.data.store import write_json
 from hgf.graphs.graphset import GraphSet
 from hgf.models.settings import ModelSettings
+from hgf.models.starting import StartSettings, read_start
 from hgf.models.training.settings import TrainSettings
 from hgf.models.training.trainer import train_model
 from hgf.workspace.stage import stage, stamp_content
@@ -16,6 +17,7 @@ with stage("train") as params:
     settings = read_section(params, "train", TrainSettings)
     train, dev = (GraphSet.read(Path(f"outputs/graphs/{s}.safetensors")) for s in ("train", "dev"))
     seed = int(sys.argv[1])
-    model, summary = train_model(train, dev, design, settings, seed, stamp_content("train"))
+    start = read_start(read_section(params, "start", StartSettings), train)
+    model, summary = train_model(train, dev, design, settings, seed, stamp_content("train"), start)
     model.write(Path(f"outputs/train/seed-{seed}/model.safetensors"))
     write_json(Path(f"outputs/train/seed-{seed}/summary.json"), summary)

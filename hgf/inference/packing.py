@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from jinja2 import StrictUndefined, Template
 
 from hgf.components.sources import Source, is_plugin
@@ -87,7 +88,7 @@ def _write_parts(bundle: Bundle, folder: Path, notes: str) -> None:
 
 def _dev_scores(model: StoredModel, dev: GraphSet) -> dict[str, float]:
     labels = dev.classes()
-    known = labels != UNKNOWN
+    known, names = labels != UNKNOWN, np.array([*model.labels, "a label that training lacks"])
     predicted = model.predict(dev.dialogues).probabilities.argmax(axis=1)
-    scores = score(labels[known].tolist(), predicted[known].tolist())
+    scores = score(names[labels[known]].tolist(), names[predicted[known]].tolist())
     return scores | {"utterances": int(known.sum())}

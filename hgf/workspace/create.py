@@ -1,17 +1,21 @@
 """Make a workspace: the pipeline's files, with parameters for one corpus."""
 
+import filecmp
+import shutil
 import subprocess
 from collections.abc import Mapping
+from contextlib import chdir
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from hgf.components.settings import read_section
-from hgf.components.sources import Source, is_plugin
+from hgf.components.sources import PACKAGE, Source, is_plugin
 from hgf.corpora.readers import read_corpus
 from hgf.corpora.screening import modalities_of
 from hgf.corpora.settings import CorpusSettings
 from hgf.errors import UserError
-from hgf.workspace.components import KINDS, component_of
+from hgf.workspace.components import KINDS
 from hgf.workspace.files import (
     DEMO,
     GIT_IGNORED,
@@ -28,39 +32,41 @@ from hgf.workspace.presets import CORPUS_VALUES, FULL_SIZE, PRESETS
 MODELS = ("finetune.model", "audio.extractor")
 
 
-def create_workspace(folder: Path, preset: str | None, chosen: Mapping[str, Any]) -> dict[str, Any]:
+def create_workspace(
+    folder: Path,
+    preset: str | None,
+    chosen: Mapping[str, Any],
+    start: Path | None = None,
+    trust_code: bool = False,
+) -> dict[str, Any]:
     """Write the workspace and return its parameters. Without `corpus.root`, it is the demo's."""
     folder = folder.expanduser().resolve()
     if preset is not None and preset not in PRESETS:
         raise UserError(f"There is no preset '{preset}'. Choose from {', '.join(PRESETS)}.")
-    paths = _absolute_paths(chosen)
+    chosen = {**chosen, **_absolute_paths(chosen)}
     values = dict(PRESETS.get(preset or "", {}))
     files = template_files(".dvc/config", ".dvcignore", "prefect.toml", "studies", *YOURS)
-    if "corpus.root" in paths:
-        kind, root = chosen.get("corpus.kind", "table"), Path(paths["corpus.root"])
-        if folder.is_relative_to(root):
+    if "corpus.root" in chosen:
+        if folder.is_relative_to(chosen["corpus.root"]):
             raise UserError(f"{folder} is inside the corpus, which DVC watches. Put it elsewhere.")
-        section = {
-            key[7:]: value
-            for key, value in (values | dict(chosen)).items()
-            if key.startswith("corpus.")
-        }
-        section |= {"kind": kind, "root": str(root)}
-        corpus = read_corpus(read_section({"corpus": section}, "corpus", CorpusSettings))
-        values |= PRESETS.get(preset or "", FULL_SIZE) | CORPUS_VALUES.get(corpus.name, {})
-        values.setdefault("corpus.modalities", modalities_of(corpus))
+        values = _fitted_to_corpus(values or FULL_SIZE, chosen)
     else:
         files |= template_files(DEMO)
     params = load_yaml(TEMPLATE / "params.yaml")
-    assign(params, values | dict(chosen) | paths)
-    files |= _own_code(params, folder) | pipeline_files() | {"params.yaml": dump_yaml(params)}
+    # Parameters are checked among the files that they name, and nothing is written unless all pass.
+    with TemporaryDirectory() as draft:
+        _write(Path(draft), files | _own_code(chosen))
+        steps = [values, chosen]
+        if start:
+            from hgf.workspace.starting import start_from
 
-    files = {n: text for n, text in files.items() if n not in YOURS or not (folder / n).exists()}
-    if taken := [name for name in files if (folder / name).exists()]:
-        raise UserError(f"{folder} already holds {taken[-1]}. Name a new or empty folder.")
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+            wanted = (values | chosen).get("corpus.modalities", params["corpus"]["modalities"])
+            steps.insert(1, start_from(start, Path(draft), wanted, trust_code))
+        with chdir(draft):
+            for step in steps:
+                assign(params, step)
+        _write(Path(draft), pipeline_files() | {"params.yaml": dump_yaml(params)})
+        _move(Path(draft), folder)
     for name, lines in GIT_IGNORED.items():
         with (folder / name).open("a") as file:
             file.write(f"\n{lines}" if file.tell() else lines)
@@ -68,22 +74,51 @@ def create_workspace(folder: Path, preset: str | None, chosen: Mapping[str, Any]
     return dict(params)
 
 
+def _fitted_to_corpus(values: Mapping[str, Any], chosen: Mapping[str, Any]) -> dict[str, Any]:
+    given = {"corpus.kind": "table", **values, **chosen}.items()
+    given = {key: value for key, value in given if key.startswith("corpus.")}.items()
+    section = {key.removeprefix("corpus."): value for key, value in given}
+    corpus = read_corpus(read_section({"corpus": section}, "corpus", CorpusSettings))
+    fitted = {"corpus.modalities": modalities_of(corpus), **values, **dict(given)}
+    return fitted | CORPUS_VALUES.get(corpus.name, {})
+
+
 def _absolute_paths(chosen: Mapping[str, Any]) -> dict[str, str]:
     """Stages run in the workspace, and DVC does not expand `~`."""
     paths = {key: Path(str(chosen[key])).expanduser().resolve() for key in PATHS if key in chosen}
-    if "visual.weights" in paths and not paths["visual.weights"].is_file():
-        raise UserError(f"visual.weights: {paths['visual.weights']} is not a file.")
     hub_names = [key for key in MODELS if key in paths and not paths[key].is_dir()]
     return {key: path.as_posix() for key, path in paths.items() if key not in hub_names}
 
 
-def _own_code(params: Mapping[str, Any], folder: Path) -> dict[str, bytes]:
-    """The user's files that the parameters name, where the workspace does not hold them yet."""
-    names = (component_of(section, params)[0] for section in KINDS)
-    sources = (Source.of_file("A component", name, Path()) for name in names if is_plugin(name))
+def _own_code(chosen: Mapping[str, Any]) -> dict[str, bytes]:
+    """The user's files that the parameters name, by their path from the current folder."""
+    names = {kind.key: str(chosen.get(kind.key)) for kind in KINDS.values()}
+    sources = (Source.of_file(key, name, Path()) for key, name in names.items() if is_plugin(name))
     return {
         file.relative_to(Path.cwd()).as_posix(): file.read_bytes()
         for source in sources
-        for file in source.own_files().values()
-        if folder != Path.cwd()
+        for file in (*source.own_files().values(), *source.named_files())
+        if file.is_relative_to(Path.cwd()) and not file.is_relative_to(PACKAGE)
     }
+
+
+def _write(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def _move(draft: Path, folder: Path) -> None:
+    """A file of the user's that is already in place stays."""
+    names = sorted(
+        path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file()
+    )
+    present = [name for name in names if (folder / name).exists()]
+    for name in sorted(present, key=lambda name: name != "params.yaml"):
+        if name not in YOURS and (
+            name == "params.yaml" or not filecmp.cmp(draft / name, folder / name, False)
+        ):
+            raise UserError(f"{folder} already holds {name}. Name a new or empty folder.")
+    for name in set(names) - set(present):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(draft / name, folder / name)

@@ -15,6 +15,7 @@ from hgf.features.text.settings import FinetuneSettings
 from hgf.features.visual.faces import FacesSettings
 from hgf.graphs.settings import GraphSettings
 from hgf.models.settings import ModelSettings
+from hgf.models.starting import StartSettings
 from hgf.models.training.settings import TrainSettings
 from hgf.workspace.components import KINDS, component_of
 
@@ -29,6 +30,7 @@ SECTIONS: dict[str, type[Settings]] = {
     "graphs": GraphSettings,
     "model": ModelSettings,
     "train": TrainSettings,
+    "start": StartSettings,
 }
 KEYS = [f"{name}.{key}" for name, settings in SECTIONS.items() for key in settings.model_fields]
 KEYS += [f"{name}.{key}" for name, kind in KINDS.items() for key in kind.listed]

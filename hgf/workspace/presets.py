@@ -8,8 +8,8 @@ FULL_SIZE: dict[str, Any] = {
     "finetune.epochs": 3,
     "finetune.batch_size": 32,
     "train.seeds": [0, 1, 2, 3, 4],
-    "train.batch_size": 32,
-    "train.epochs": 80,
+    "train.batch_size": "auto",
+    "train.epochs": "auto",
 }
 WINS_ON_DEV: dict[str, Any] = {
     "finetune.context": True,
@@ -37,7 +37,7 @@ READY: dict[str, Any] = {
     "train.epochs": 4,
 }
 PRESETS: dict[str, dict[str, Any]] = {
-    "paper": FULL_SIZE | {"train.modality_dropout": 0},
+    "paper": FULL_SIZE | {"train.modality_dropout": 0, "train.batch_size": 32, "train.epochs": 80},
     "best": FULL_SIZE | WINS_ON_DEV,
     "ready": FULL_SIZE | READY,
 }

@@ -15,9 +15,11 @@ from hgf.components.sources import Source, is_plugin
 from hgf.compute.fingerprints import fingerprints
 from hgf.corpora.settings import CorpusSettings
 from hgf.data.store import digest
+from hgf.errors import UserError
 from hgf.features.choice import SHIPPED_FACE_WEIGHTS, choose, name_of, sourceless
 from hgf.files.folders import walk
 from hgf.models.settings import MODELS
+from hgf.models.starting import StartSettings
 from hgf.workspace.components import KINDS, component_of
 
 Params = Mapping[str, Any]
@@ -31,6 +33,7 @@ STAGES = {
     "finetune": ("text",),
     "text": ("text",),
     "graphs": (),
+    "start": (),
     "train": ("model",),
     "evaluate": ("model",),
     "bundle": ("model",),
@@ -58,6 +61,11 @@ def stamp_of(stage: str, params: Params) -> Stamp:
         name, _ = component_of(section, params)
         _add_code(stamp, "component", KINDS[section].source(name))
         _add_files(stamp, "files", _settings_files(section, name, params))
+    if stage in ("start", "train"):
+        bundle = read_section(params, "start", StartSettings).bundle
+        if bundle and not Path(bundle, "bundle.json").is_file():
+            raise UserError(f"params.yaml: start.bundle is {bundle}, which holds no bundle.json.")
+        _add_files(stamp, "start", [Path(bundle, "bundle.json")] if bundle else [])
     # dvc.yaml cannot list a key that a params.yaml may leave to its default.
     if stage == "prepare":
         stamp.content["sourceless"] = sourceless(params)

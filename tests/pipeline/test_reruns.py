@@ -11,7 +11,13 @@ from hgf.workspace.parameters import KEYS
 from tests.workspaces import TABLE, Workspace
 
 TRAINING = {"train@0", "train@1"}
-OWNERS = {"corpus": {"prepare"}, "model": TRAINING, "train": TRAINING, "text": set()}
+OWNERS = {
+    "corpus": {"prepare"},
+    "model": TRAINING,
+    "train": TRAINING,
+    "text": set(),
+    "start": set(),
+}
 
 
 def test_a_key_makes_just_its_owner_stale(workspace, monkeypatch):
@@ -44,9 +50,10 @@ def test_only_later_stages_follow_a_stale_one(workspace):
         "visual": {"prepare", "faces"},
         "text": {"prepare", "finetune"},
         "graphs": {"prepare", "audio", "text", "visual"},
+        "start": {"prepare"},
         "train@0": {"graphs"},
         "train@1": {"graphs"},
-        "evaluate": {"prepare", "graphs", *TRAINING},
+        "evaluate": {"prepare", "graphs", "start", *TRAINING},
         "bundle": {"prepare", "audio", "visual", "finetune", "graphs", *TRAINING},
         "report": {"prepare", "audio", "faces", "visual", "finetune", "graphs", "evaluate"},
     }

@@ -1,0 +1,37 @@
+"""Parameters as Python gives them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from hgf.components.settings import read_params
+from hgf.errors import UserError
+from hgf.workspace.parameters import assign
+
+Given = Mapping[str, Any] | str | Path | None
+
+
+def gather(given: Given, sections: Mapping[str, Any], used: tuple[str, ...]) -> dict[str, Any]:
+    """`given` is a params.yaml, or a dict of its sections or of keys like `train.lr`.
+
+    `sections` win over it, and must be among those `used`, or they would silently do nothing.
+    """
+    if idle := [name for name in sections if name not in used]:
+        raise UserError(f"'{idle[0]}' has no effect here. This step takes {', '.join(used)}.")
+    if isinstance(given, str | Path):
+        params, values = read_params(Path(given).expanduser()), {}
+    else:
+        params, values = {"corpus": {"kind": "table", "root": "."}}, _dotted(given or {})
+    try:
+        assign(params, values | _dotted(sections))
+    except UserError as error:
+        raise UserError(str(error).removeprefix("params.yaml: ")) from None
+    return params
+
+
+def _dotted(values: Mapping[str, Any]) -> dict[str, Any]:
+    flat = {}
+    for name, value in values.items():
+        nested = isinstance(value, Mapping) and "." not in name
+        flat |= {f"{name}.{key}": part for key, part in value.items()} if nested else {name: value}
+    return {key: str(value) if isinstance(value, Path) else value for key, value in flat.items()}

@@ -1,0 +1,80 @@
+"""`hgf evaluate`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hgf.cli.corpus import Column, Encoding, Kind, Labels, Root, TestSession, corpus_values
+from hgf.compute.progress import note
+from hgf.errors import UserError
+
+
+def evaluate(
+    kind: Kind,
+    root: Root,
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A bundle; by default, the ready model.")
+    ] = None,
+    split: Annotated[
+        str | None, typer.Option(help="train, dev, test or all; by default test, if there is one.")
+    ] = None,
+    maps: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--map", metavar="THEIRS=OURS", help="Rename a corpus's label. THEIRS= leaves it out."
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", metavar="FILE", help="The report, as .html.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+    labels: Labels = None,
+    test_session: TestSession = None,
+    columns: Column = None,
+    encoding: Encoding = None,
+    trust_code: Annotated[
+        bool, typer.Option("--trust-code", help="Run the code that the bundle carries.")
+    ] = False,
+) -> None:
+    """Score a model on a labelled corpus."""
+    if bad := next((pair for pair in maps or [] if "=" not in pair), None):
+        raise UserError(f"--map {bad} has no '='. Write it like happy=joy.")
+    if out and (out.suffix.lower() not in (".html", ".htm") or out.is_dir()):
+        raise UserError(f"The report is a page, so {out} must be a file that ends in .html.")
+    from hgf.components.settings import read_section
+    from hgf.corpora.prepare import source_of
+    from hgf.corpora.readers import read_corpus
+    from hgf.corpora.settings import CorpusSettings
+    from hgf.data.store import write_text
+    from hgf.evaluation.scores import TITLES
+    from hgf.inference.predictor import load
+    from hgf.inference.scoring import EVERY_SPLIT, score_corpus
+
+    section = {"kind": kind, "root": str(root)}
+    section |= corpus_values(labels, test_session, columns, encoding)
+    settings = read_section({"corpus": section}, "corpus", CorpusSettings)
+    corpus, predictor = read_corpus(settings), load(model, trust_code)
+    source = source_of(corpus, settings)
+    # A model that learnt from this very corpus has seen all of it but the test split that we chose.
+    is_new = predictor.facts["data"]["name"] != source["name"]
+    if split is None and is_new and "test" in corpus.chosen_splits:
+        note("The corpus names no test split, so all of it is scored.")
+        split = EVERY_SPLIT
+    mapping = dict(pair.rsplit("=", 1) for pair in maps or [])
+    result = score_corpus(predictor, corpus, split or "test", mapping)
+    scores = result.metrics[result.details["split"]]
+    if as_json:
+        print(json.dumps(scores, indent=2))
+    else:
+        print(f"{'Utterances':26}{scores['utterances']:>7,}")
+        print(
+            *(f"{title:26}{scores[n]:7.4f}" for n, title in TITLES.items() if n in scores), sep="\n"
+        )
+    if out:
+        from hgf.reporting.report import render_report
+
+        source["made_up"] = source.get("made_up") or predictor.facts["data"].get("made_up")
+        name = model.name if model else "The ready model"
+        write_text(out, render_report({"evaluate": result.summary()}, source, name))

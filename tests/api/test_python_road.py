@@ -1,0 +1,112 @@
+import os
+import shutil
+import warnings
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+import transformers
+from huggingface_hub import constants
+from scipy.io import wavfile
+
+import hgf
+from hgf.workspace.new import write_component
+from tests.encoders import DEMO
+from tests.manual import examples
+from tests.miniatures import write_pickle
+from tests.recordings import tone, write_wav
+from tests.workspaces import ROOT, TABLE
+
+
+def test_python_gives_the_probabilities_of_dvc_repro(finished):
+    params = finished.folder / "params.yaml"
+    features = hgf.extract(hgf.read_corpus("table", finished.folder / TABLE), params)
+    result = hgf.evaluate(hgf.train(features, params, seed=1), features)
+    table = pd.read_csv(finished.folder / "reports/predictions.csv")
+    expected = table.query("split == 'test' and seed == 1")
+    found = result.predictions
+    assert list(found.index) == [f"test/{r.dialogue}/{r.utterance}" for r in expected.itertuples()]
+    np.testing.assert_allclose(found.filter(like="p_"), expected.filter(like="p_"), atol=1e-4)
+    assert found["label"].equals(features.labels[found.index])
+    assert features["audio"].isna().all(axis=1).sum() == 1  # The demo's absent clip
+    assert result.confusion.to_numpy().sum() == result.scores["utterances"] == 42
+
+
+def global_state():
+    return (
+        dict(os.environ),
+        list(warnings.filters),
+        torch.are_deterministic_algorithms_enabled(),
+        torch.backends.cudnn.allow_tf32,
+        torch.get_rng_state().tolist(),
+        torch.get_num_threads(),
+        cv2.getNumThreads(),
+        transformers.logging.get_verbosity(),
+        constants.HF_HUB_DISABLE_TELEMETRY,
+    )
+
+
+def test_the_manuals_examples_run_and_change_no_global_state(tiny_encoder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("examples").symlink_to(ROOT / "examples")
+    code = "".join(examples("python.md", "python"))
+    code = code.replace("sentence-transformers/all-MiniLM-L6-v2", tiny_encoder)
+    exec(code, names := {})  # Libraries set themselves up as they are first imported.
+    assert names["rows"]["vote_audio"].notna().all()
+    assert len(names["model"].history) == 10
+    torch.manual_seed(5)
+    before = global_state()
+    exec(code, {})
+    assert global_state() == before
+
+
+def test_arrays_give_the_features_of_their_files(tmp_path):
+    files = [write_wav(tmp_path / f"{n}.wav", tone(pitch=200 + 40 * n)) for n in range(6)]
+    splits = ["train"] * 4 + ["dev", "test"]
+    table = pd.DataFrame(
+        {"dialogue": range(6), "speaker": "A", "label": [*"ababab"], "split": splits}
+    )
+    from_files = hgf.extract(table.assign(media=files))["audio"]
+    arrays = [wavfile.read(file)[::-1] for file in files]
+    pd.testing.assert_frame_equal(hgf.extract(table.assign(media=arrays))["audio"], from_files)
+
+
+def test_a_pickles_features_come_as_columns(tmp_path):
+    corpus = hgf.read_corpus("features", write_pickle(tmp_path / "a.pkl", "meld-sdt"))
+    features = hgf.extract(corpus)
+    np.testing.assert_array_equal(features["text"], np.stack(corpus["x_text"]))
+    model = hgf.train(features, model={"name": "no-context"}, train={"lr": 1e-2, "epochs": 8})
+    assert hgf.evaluate(model, corpus).scores == hgf.evaluate(model, features).scores
+
+
+def test_features_from_files_need_no_media(real_data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "examples/openface.py", tmp_path)
+    corpus = hgf.read_corpus("meld", real_data / "meld", modalities=["visual"])
+    visual = {"extractor": "openface.py", "folder": real_data / "meld-openface"}
+    found = hgf.extract(corpus.query("dialogue == '1'"), visual=visual)["visual"]
+    assert found.shape[1] == 17
+    assert found.notna().all(axis=1).mean() > 0.8
+
+
+def test_a_users_model_resumes_unless_its_code_has_changed(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (text, _), (model, _) = write_component("text", "words"), write_component("model", "idea")
+    corpus = hgf.read_corpus("table", DEMO, modalities=["text"])
+    features = hgf.extract(corpus, text={"extractor": text})
+
+    def resumes():
+        hgf.train(features, model={"name": model}, train={"epochs": 1})
+        return "Resuming" in capsys.readouterr().err
+
+    assert [resumes(), resumes()] == [False, True]
+    model.write_text(model.read_text().replace(".relu()", ".tanh()"))
+    assert not resumes()
+
+
+def test_a_section_that_would_do_nothing_is_refused():
+    with pytest.raises(hgf.UserError, match="'train' has no effect here"):
+        hgf.extract(hgf.read_corpus("table", DEMO), train={"epochs": 1})
