@@ -4,23 +4,24 @@ import colorsys
 import zlib
 from collections.abc import Iterable
 
-FAMILIES = {
-    "#f4978a": ("anger", "angry", "ang", "mad"),
-    "#aed581": ("disgust", "disgusted", "dis"),
-    "#c5aee8": ("fear", "fearful", "afraid", "scared", "fea"),
-    "#ffdc6b": ("joy", "joyful", "happy", "happiness", "hap"),
-    "#d9d9d9": ("neutral", "neu", "no emotion", "none"),
-    "#8fc1ea": ("sadness", "sad"),
-    "#7fdccd": ("surprise", "surprised", "sur"),
-    "#ffb566": ("excitement", "excited", "exc"),
-    "#cfae94": ("frustration", "frustrated", "fru"),
-    "#f7b6dc": ("love", "loving"),
-    "#c4ecf5": ("calm", "peaceful"),
-    "#c2c07a": ("contempt", "contemptuous"),
-    "#8fd9a0": ("positive",),
-    "#f2a7b3": ("negative",),
+from hgf.data.emotions import usual_name
+
+USUAL = {
+    "anger": "#f4978a",
+    "disgust": "#aed581",
+    "fear": "#c5aee8",
+    "joy": "#ffdc6b",
+    "neutral": "#d9d9d9",
+    "sadness": "#8fc1ea",
+    "surprise": "#7fdccd",
+    "excitement": "#ffb566",
+    "frustration": "#cfae94",
+    "love": "#f7b6dc",
+    "calm": "#c4ecf5",
+    "contempt": "#c2c07a",
+    "positive": "#8fd9a0",
+    "negative": "#f2a7b3",
 }
-USUAL = {label: colour for colour, labels in FAMILIES.items() for label in labels}
 HUES, LIGHTNESSES = 18, (0.68, 0.78, 0.88)
 SPARE = [
     "#" + bytes(round(255 * c) for c in colorsys.hls_to_rgb(hue / HUES, lightness, 0.6)).hex()
@@ -32,7 +33,7 @@ STRIDE = 7  # To a hue well away. It shares no factor with the number of spare c
 
 def colour_of(label: str) -> str:
     """`#rrggbb`, from the label alone. For labels that are shown together, use `colours_of`."""
-    return USUAL.get(label.casefold()) or SPARE[_slot(label)]
+    return USUAL.get(usual_name(label)) or SPARE[_slot(label)]
 
 
 def colours_of(labels: Iterable[str]) -> dict[str, str]:

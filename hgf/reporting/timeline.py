@@ -1,23 +1,34 @@
-"""Predicted turns as one page: a timeline, the transcript, and a player."""
+"""Predicted turns as one page: each speaker, a timeline, a player, and labels to correct."""
 
 import base64
 import hashlib
+import math
 import os
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
+import numpy as np
 import pandas as pd
 
 from hgf.data.schema import Clip
+from hgf.data.store import digest
+from hgf.files.spreadsheet import as_text
 from hgf.reporting.colours import colours_of
-from hgf.reporting.flags import FLAG_MEANINGS
+from hgf.reporting.corrections import COLUMNS, table_rows
+from hgf.reporting.flags import FLAG_MEANINGS, NO_SOUND
 from hgf.reporting.pages import render_page
 from hgf.reporting.turns import records, short_clock, voters
 
 SCRIPT = Path(__file__).with_name("timeline.js")
-PIXELS_PER_SECOND, PIXELS_PER_TURN, PIXELS_PER_TICK = 32, 80, 320
+SOURCES = {"text": "words", "audio": "voice", "visual": "face"}
+PIXELS_PER_TURN = 12  # A timeline that would give its turns less scrolls.
+TICKS, TURNS_PER_TICK = 5, 15
+TICK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
+LIKELY, MOST_SHOWN = 0.05, 3
+Turn = dict[str, Any]
 
 
 class Answer(Protocol):
@@ -25,55 +36,136 @@ class Answer(Protocol):
     def rows(self) -> pd.DataFrame: ...
     @property
     def clips(self) -> Sequence[Clip | None]: ...
+    @property
+    def about(self) -> Mapping[str, Any]: ...
+    @property
+    def faces(self) -> Sequence[np.ndarray | None]: ...
 
 
 def render_timeline(answer: Answer, out: Path | None, media_url: str | None = None) -> str:
     """Media is linked, never embedded: at `media_url`, relative to `out`, or by its full path."""
-    rows, clips = answer.rows, answer.clips
-    labels = [name.removeprefix("p_") for name in rows if name.startswith("p_")]
-    urls = {path: media_url or _url(Path(path), out) for path in {c.path for c in clips if c}}
-    dialogues: dict[str, list[dict[str, Any]]] = {}
-    for number, (row, clip) in enumerate(zip(records(rows), clips, strict=True)):
-        row |= {"number": number, "clip": clip, "url": clip and urls[clip.path]}
-        dialogues.setdefault(row.get("dialogue", ""), []).append(row)
+    about, labels = answer.about, list(answer.about["labels"])
+    paths = dict.fromkeys(clip.path for clip in answer.clips if clip)
+    urls = {path: media_url or _url(Path(path), out) for path in paths}
+    recording = Path(next(iter(paths))) if len(paths) == 1 else None
+    rows = records(answer.rows)
+    turns = _turns(rows, answer, urls)
+    dialogues: dict[str, list[Turn]] = {}
+    for turn in turns:
+        dialogues.setdefault(turn["dialogue"], []).append(turn)
+    flags = Counter(flag for turn in turns for flag in turn["flags"])
+    # With no recording the words tell one saved table's dialogues from another's.
+    name = recording.stem if recording else f"talk-{digest([row['text'] for row in rows])[:6]}"
+    table = table_rows(rows, answer.clips, name)
     script = SCRIPT.read_text("utf-8")
-    flags = sorted({flag for found in rows["flags"] for flag in found.split()})
     return render_page(
         "timeline.html.jinja",
-        dialogues={name: _lay_out(turns) for name, turns in dialogues.items()},
+        title=recording.name if recording else "a conversation",
+        about=about,
+        model_name=about.get("name") or about["model"]["name"],
+        takes=[SOURCES.get(modality, modality) for modality in about["dims"]],
+        read=_read(answer, turns),
+        unusual=_unusual(turns),
+        total=len(turns),
+        dialogues={name: _lay_out(own) for name, own in dialogues.items()},
         labels=labels,
         colours=colours_of(labels),
-        counts=rows["emotion"].value_counts().to_dict(),
-        voters=voters(rows),
-        flags={flag: FLAG_MEANINGS.get(flag, "") for flag in flags},
-        first_url=next((urls[clip.path] for clip in clips if clip), None),
-        title=Path(next(iter(urls))).name if len(urls) == 1 else "a conversation",
-        short_clock=short_clock,
+        has_faces=any(turn["face"] for turn in turns),
+        flags={flag: (FLAG_MEANINGS.get(flag, ""), n) for flag, n in flags.most_common()},
+        first_url=next(iter(urls.values()), None),
+        media_origin=_origin(media_url),
+        saved={
+            "file": f"{name}-labels.csv",
+            "key": digest([table, labels, [turn["emotion"] for turn in turns]]),
+            "labels": list(map(as_text, labels)),
+            "columns": COLUMNS,
+            "rows": table,
+        },
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
 
-def _lay_out(turns: list[dict[str, Any]]) -> dict[str, Any]:
-    """By time where all turns share one clock, else one after another."""
+def _turns(rows: list[dict[str, Any]], answer: Answer, urls: Mapping[str, str]) -> list[Turn]:
+    modalities = voters(answer.rows)
+    faces = answer.faces or [None] * len(rows)
+    turns = []
+    for number, (row, clip, face) in enumerate(zip(rows, answer.clips, faces, strict=True)):
+        chances = {label: row[f"p_{label}"] or 0 for label in answer.about["labels"]}
+        first, *others = sorted(chances.items(), key=lambda pair: -pair[1])[:MOST_SHOWN]
+        votes = {SOURCES.get(m, m): row[f"vote_{m}"] for m in modalities if row[f"vote_{m}"]}
+        turns.append(
+            {key: row[key] for key in ("start", "end", "speaker", "text", "emotion")}
+            | {
+                "number": number,
+                "dialogue": row.get("dialogue") or "",
+                "time": short_clock(row["start"]),
+                "clip": clip,
+                "url": clip and urls[clip.path],
+                "face": None if face is None else _picture(face),
+                "chances": [first, *(pair for pair in others if pair[1] >= LIKELY)],
+                "votes": votes if len(modalities) > 1 else {},
+                "flags": row["flags"].split(),
+            }
+        )
+    return turns
+
+
+def _read(answer: Answer, turns: Sequence[Turn]) -> dict[str, int]:
+    """In how many turns the model had each of its sources, where it had any."""
+    counts = {
+        "text": sum(bool(turn["text"]) for turn in turns),
+        "audio": sum(bool(t["clip"]) and NO_SOUND.isdisjoint(t["flags"]) for t in turns),
+        "visual": sum(bool(turn["face"]) for turn in turns),
+    } | {m: int(answer.rows[f"vote_{m}"].notna().sum()) for m in voters(answer.rows)}
+    return {SOURCES[m]: counts[m] for m in SOURCES if m in answer.about["dims"] and counts[m]}
+
+
+def _unusual(turns: Sequence[Turn]) -> tuple[int, list[str]]:
+    """How many turns are unlike the training data, and in what."""
+    found = [{m for m in SOURCES if f"unusual_{m}" in turn["flags"]} for turn in turns]
+    return sum(map(bool, found)), [SOURCES[m] for m in SOURCES if any(m in own for own in found)]
+
+
+def _lay_out(turns: list[Turn]) -> dict[str, Any]:
+    """In percent: by time where all turns share one clock, else one after another."""
     timed = all(turn["start"] is not None for turn in turns)
     timed = timed and len({turn["url"] for turn in turns}) == 1
-    origin = min(turn["start"] for turn in turns) // 10 * 10 if timed else 0
-    lanes: dict[str, list[dict[str, Any]]] = {}
-    for place, turn in enumerate(turns):
-        turn["left"], turn["width"] = place * PIXELS_PER_TURN, PIXELS_PER_TURN - 2
-        if timed:
-            turn["left"] = round((turn["start"] - origin) * PIXELS_PER_SECOND)
-            turn["width"] = max(8, round((turn["end"] - turn["start"]) * PIXELS_PER_SECOND))
+    spans = [(t["start"], t["end"]) if timed else (n, n + 0.95) for n, t in enumerate(turns)]
+    first = min(start for start, _ in spans) // 1
+    length = max(max(end for _, end in spans) - first, 1)
+    lanes: dict[str, list[Turn]] = {}
+    for turn, (start, end) in zip(turns, spans, strict=True):
+        turn["left"], turn["width"] = (
+            round(100 * x / length, 4) for x in (start - first, end - start)
+        )
         lanes.setdefault(turn["speaker"].casefold(), []).append(turn)
-    # Only where there are turns, so that a stray late time does not bring a million ticks
-    marks = sorted({turn["left"] // PIXELS_PER_TICK * PIXELS_PER_TICK for turn in turns})
-    ticks = {x: short_clock(origin + x / PIXELS_PER_SECOND)[:-2] for x in marks} if timed else {}
-    width = max(turn["left"] + turn["width"] for turn in turns)
-    return {"turns": turns, "lanes": list(lanes.values()), "ticks": ticks, "width": width}
+    least = length / max(TICKS, len(turns) / TURNS_PER_TICK)
+    step = next((step for step in TICK_STEPS if step >= least), int(least // 3600 + 1) * 3600)
+    last = int(first + length - step / 2)  # A later one would have no room for its time.
+    times = range(math.ceil(first / step) * step, last + 1, step) if timed else ()
+    return {
+        "turns": turns,
+        "lanes": list(lanes.values()),
+        "ticks": {round(100 * (t - first) / length, 4): short_clock(t)[:-2] for t in times},
+        "width": PIXELS_PER_TURN * len(turns),
+    }
+
+
+def _picture(face: np.ndarray) -> str:
+    import cv2
+
+    encoded = cv2.imencode(".jpg", face.squeeze().astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 85])
+    return "data:image/jpeg;base64," + base64.b64encode(encoded[1].tobytes()).decode()
 
 
 def _url(media: Path, page: Path | None) -> str:
     if page is None or media.drive != page.absolute().drive:
         return media.as_uri()
     return quote(Path(os.path.relpath(media.resolve(), page.resolve().parent)).as_posix())
+
+
+def _origin(url: str | None) -> str:
+    """What the page must allow in order to play a URL that is not its own."""
+    parts = urlsplit(url or "")
+    return f"{parts.scheme}:{'//' * bool(parts.netloc)}{parts.netloc}" if parts.scheme else ""
