@@ -1,11 +1,13 @@
 """Linear layers whose large products run on oneDNN, forwards and backwards.
 
-PyTorch gives fp32 products to MKL, which leaves half of an AMD core's width unused.
+PyTorch gives fp32 products to MKL, which leaves half of the width of an AMD core with AVX-512
+unused. Only a private call of PyTorch's reaches oneDNN with them, and it loses on other CPUs.
 """
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import Any
 
 import torch
@@ -17,8 +19,13 @@ SMALLEST_PRODUCT = 2**24
 _OPERANDS = ContextVar("operands", default=torch.float32)
 
 
-def has_bf16_products() -> bool:
-    return torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+@cache
+def onednn_gains() -> bool:
+    return (
+        "AMD" in torch.cpu.get_capabilities().get("cpu_name", "")
+        and torch.backends.cpu.get_cpu_capability() == "AVX512"
+        and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+    )
 
 
 @contextmanager
@@ -37,10 +44,12 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
         x.is_cpu
         and x.dtype == torch.float32
         and x.numel() * len(weight) >= SMALLEST_PRODUCT
-        and torch.backends.mkldnn.is_available()
         and not torch.is_autocast_enabled("cpu")
     ):
-        return _OneDnnProduct.apply(x.flatten(0, -2), weight, bias).unflatten(0, x.shape[:-1])
+        if onednn_gains():
+            return _OneDnnProduct.apply(x.flatten(0, -2), weight, bias).unflatten(0, x.shape[:-1])
+        with torch.autocast("cpu", torch.bfloat16, enabled=_OPERANDS.get() == torch.bfloat16):
+            return functional.linear(x, weight, bias).float()
     return functional.linear(x, weight, bias)
 
 

@@ -1,5 +1,7 @@
 """Attention over the whole dialogue: equations 12 to 14."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -10,6 +12,7 @@ from hgf.nn.padding import Padding
 
 LONGEST_PADDED = 40  # Past this, padding costs a CPU more than a loop over dialogues does.
 LONGEST_UNFUSED = 256
+LONGEST_SPAN = 3000  # Attention's time grows with its span squared.
 NEGLIGIBLE = 25.0  # A score this far below the best has a weight that rounding would lose.
 
 
@@ -18,8 +21,15 @@ def attend_within_dialogues(
 ) -> Tensor:
     """`Σ_j softmax_j(q_i · k_j / √(key width / heads)) v_j`, over `i`'s dialogue.
 
-    All are `(nodes, width)`. With one head, values may be any multiple as wide as keys.
+    All are `(nodes, width)`. With one head, values may be any multiple as wide as keys. A dialogue
+    past `LONGEST_SPAN` is cut into the fewest equal parts that fit, and each attends to itself.
     """
+    if lengths.max() > LONGEST_SPAN:
+        dialogues = torch.arange(len(query)).split(lengths.tolist())
+        spans = [
+            len(p) for d in dialogues for p in d.tensor_split(math.ceil(len(d) / LONGEST_SPAN))
+        ]
+        lengths = torch.tensor(spans)
     if query.is_cpu and LONGEST_PADDED < lengths.max() <= LONGEST_UNFUSED:
         parts = (
             split_heads(x[None], heads).split(lengths.tolist(), 2) for x in (query, key, value)

@@ -8,10 +8,28 @@ import pytest
 import torch
 from torch.nn import functional
 
-from hgf.nn.onednn_linear import bf16_products, has_bf16_products, linear
+from hgf.nn import onednn_linear
+from hgf.nn.onednn_linear import bf16_products, linear, onednn_gains
 from hgf.nn.quick_dropout import QuickDropout
 
+needs_onednn = pytest.mark.skipif(not onednn_gains(), reason="oneDNN is not used on this CPU")
 
+
+@pytest.mark.parametrize(
+    ("name", "vectors", "has_call"),
+    [("Intel Xeon", "AVX512", True), ("AMD EPYC", "AVX2", True), ("AMD EPYC", "AVX512", False)],
+)
+def test_the_private_call_is_left_where_it_loses_or_is_absent(monkeypatch, name, vectors, has_call):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"cpu_name": name})
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: vectors)
+    monkeypatch.setattr(onednn_linear, "onednn_gains", onednn_gains.__wrapped__)
+    if not has_call:
+        monkeypatch.setattr(torch.ops, "mkldnn", object())
+    x, weight = torch.randn(600, 200, requires_grad=True), torch.randn(250, 200)
+    assert linear(x, weight).grad_fn.name() == "MmBackward0"
+
+
+@needs_onednn
 @pytest.mark.parametrize(("has_bias", "width"), [(True, 150), (False, 250)])
 def test_onednn_gives_pytorchs_values_and_gradients(has_bias, width):
     torch.manual_seed(0)
@@ -27,8 +45,9 @@ def test_onednn_gives_pytorchs_values_and_gradients(has_bias, width):
     torch.testing.assert_close(*gradients, atol=2e-4, rtol=1e-4)
 
 
-@pytest.mark.skipif(not has_bf16_products(), reason="this CPU has no bf16")
-def test_bf16_products_differ_from_fp32_by_rounding_and_only_where_asked():
+@pytest.mark.parametrize("private", {False, onednn_gains()})
+def test_bf16_products_differ_from_fp32_by_rounding_and_only_where_asked(monkeypatch, private):
+    monkeypatch.setattr(onednn_linear, "onednn_gains", lambda: private)
     torch.manual_seed(0)
     inputs = [torch.randn(shape, requires_grad=True) for shape in ((600, 200), (250, 200), (250,))]
     with bf16_products():
@@ -41,13 +60,16 @@ def test_bf16_products_differ_from_fp32_by_rounding_and_only_where_asked():
     assert 1e-4 < errors[0] <= max(errors) < 5e-3
 
 
+@needs_onednn
 def test_kernels_for_old_shapes_are_let_go():
     program = """
 import torch
+from hgf.compute.device import computing
 from hgf.nn.onednn_linear import use_onednn
 use_onednn(layer := torch.nn.Linear(256, 256))
-for rows in [300, 300, *range(301, 341), 300]:
-    layer(torch.ones(rows, 256))
+with computing():
+    for rows in [300, 300, *range(301, 341), 300]:
+        layer(torch.ones(rows, 256))
 """
     environment = {name: value for name, value in os.environ.items() if "CAPACITY" not in name}
     environment["ONEDNN_VERBOSE"] = "profile_create"

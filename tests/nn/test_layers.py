@@ -7,6 +7,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch_geometric.data import Batch, Data
 
 from hgf.graphs.relations import RELATIONS, build_edges, reach_of
+from hgf.nn import temporal_attention
 from hgf.nn.context_rnn import ContextRNN
 from hgf.nn.cross_modal_attention import CrossModalAttention
 from hgf.nn.graph_conv import GraphConv
@@ -155,3 +156,11 @@ def test_no_tensor_grows_with_length_squared():
         return watch.size
 
     assert largest(3200) <= 10.5 * largest(320)
+
+
+def test_attention_takes_a_very_long_dialogue_in_equal_parts(monkeypatch):
+    x = torch.randn(25, 4)
+    expected = temporal_attention.attend_within_dialogues(x, x, x, torch.tensor([3, 8, 7, 7]))
+    monkeypatch.setattr(temporal_attention, "LONGEST_SPAN", 10)
+    found = temporal_attention.attend_within_dialogues(x, x, x, torch.tensor([3, 22]))
+    torch.testing.assert_close(found, expected)

@@ -33,7 +33,7 @@ from hgf.models.training.from_corpus import batch_size_for, class_weights_for, e
 from hgf.models.training.modality_dropout import drop_modalities
 from hgf.models.training.settings import TrainSettings
 from hgf.models.training.start import take_weights
-from hgf.nn.onednn_linear import bf16_products, has_bf16_products
+from hgf.nn.onednn_linear import bf16_products
 from hgf.training.loop import Learner, fit, seed_step
 from hgf.training.scoring import dev_scores
 from hgf.training.state import Scores
@@ -59,9 +59,7 @@ class ModelLearner(Learner):
         weights = class_weights_for(settings, train)
         self.class_weights = None if weights is None else weights.to(device)
         self.precision = resolve_precision(settings.precision, device)
-        self.products_only = (
-            self.precision == "bf16" and device.type == "cpu" and has_bf16_products()
-        )
+        self.products_only = self.precision == "bf16" and device.type == "cpu"
         self.optimisers = [
             torch.optim.Adam(
                 network.parameters(), settings.lr, weight_decay=settings.weight_decay, fused=True
