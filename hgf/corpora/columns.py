@@ -77,7 +77,7 @@ def renamed(rows: Sequence[Row], columns: Columns) -> list[Row]:
 def check_columns(rows: Sequence[Row], labelled: bool) -> list[Finding]:
     """Ignoring `start_time` would give every row the whole recording, so near names stop us."""
     first, guessed = rows[0], _guess(rows[:SAMPLE], labelled)
-    for ours in (name for name in guessed if name in (*WATCHED, *FOR_TRAINING * labelled)):
+    for ours in (name for name in guessed if name in (*WATCHED, *FOR_TRAINING)):
         problem = f"a column '{guessed[ours][0]}' but no '{ours}'"
         if labelled:
             raise _refusal(rows[:SAMPLE], problem, f" If it means something else: --column {ours}=")
@@ -141,7 +141,8 @@ def _guess(rows: Sequence[Row], labelled: bool) -> dict[str, list[str]]:
         guessed["text"] = ["utterance"]
         header.remove("utterance")
     unknown = [name for name in header if name not in COLUMNS]
-    for ours in (*REQUIRED, "text", "media", *CUTS, *FOR_TRAINING, "utterance", "gender"):
+    wanted = (*REQUIRED, "text", "media", *CUTS, *FOR_TRAINING, "utterance", "gender")
+    for ours in wanted if labelled else WATCHED:
         nothing_to_cut = labelled and {"media", "audio_clip"}.isdisjoint([*header, *guessed])
         if ours in (*header, *guessed) or (ours in CUTS and nothing_to_cut):
             continue
@@ -157,7 +158,8 @@ def _guess(rows: Sequence[Row], labelled: bool) -> dict[str, list[str]]:
 
 
 def _near(ours: str, unknown: Sequence[str]) -> list[str]:
-    near = [name for name in unknown if name.startswith(ours) or ours in name.split("_")]
+    near = _named(unknown, [ours], ours in IDS)
+    near += [name for name in unknown if name.startswith(ours) or ours in name.split("_")]
     near += difflib.get_close_matches(ours, unknown, cutoff=0.8)
     return near + _named(unknown, OTHER_NAMES.get(ours, ()), ours in IDS)
 
@@ -177,4 +179,4 @@ def _is_words(cell: str) -> bool:
 
 
 def _is_split(cell: str) -> bool:
-    return parse_label(cell) in SPLIT_NAMES
+    return parse_label(cell[:20]) in SPLIT_NAMES

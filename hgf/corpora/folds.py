@@ -10,6 +10,8 @@ from hgf.corpora.splitting import Group, content, hold_out, speakers, tied
 from hgf.data.schema import Dialogue, Utterance, group_dialogues
 from hgf.errors import UserError
 
+MAX_GROUP_SHARE = 2 / 3
+
 
 def in_folds(corpus: Corpus, settings: CorpusSettings) -> Corpus:
     """An utterance's dialogue and id are the same in every fold, and together they are unique."""
@@ -25,10 +27,16 @@ def in_folds(corpus: Corpus, settings: CorpusSettings) -> Corpus:
         )
     pooled = _pooled(corpus.utterances)
     groups = _groups(group_dialogues(pooled), settings.folds, by_speaker)
+    weights = [*map(_weight, groups)]
+    if by_speaker and max(weights) > MAX_GROUP_SHARE * sum(weights):
+        raise UserError(
+            f"{settings.root}: {max(weights) / sum(weights):.0%} of it is by people who are linked "
+            "by shared dialogues, and they need one fold. Set corpus.fold_by to dialogue."
+        )
     tested = {dialogue[0].dialogue for dialogue in _deal(groups, settings.folds)[settings.fold]}
     marked = [replace(u, split="test") if u.dialogue in tested else u for u in pooled]
     utterances = hold_out(marked, ["dev"], strictly_by_speaker=by_speaker)
-    labelled = sum(_weight(group) > 0 for group in groups)
+    labelled = sum(map(bool, weights))
     if labelled < settings.folds or not any(u.split == "dev" for u in utterances):
         what = "groups of dialogues that share no speaker" if by_speaker else "dialogues"
         raise UserError(

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from hgf.data.schema import Utterance
 from hgf.errors import UserError
+from hgf.files.text import MAX_TURNS
 
-MAX_UTTERANCES_PER_DIALOGUE = 30_000
+MAX_UTTERANCES_PER_DIALOGUE = MAX_TURNS
 MAX_LABELS = 100
 
 

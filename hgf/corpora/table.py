@@ -74,8 +74,8 @@ def corpus_of(rows: list[Row], folder: Path, columns: Columns | None = None) -> 
     findings = check_rows(rows)
     findings += [
         Finding("unknown_gender", None, f"'{word}' is neither female nor male, so it is left out.")
-        for word in sorted({row["gender"] for row in rows})
-        if word and not parse_gender(word)
+        for word in sorted({row["gender"] for row in rows if not row.parse("gender", parse_gender)})
+        if word
     ]
     positions: Counter[tuple[Split, str]] = Counter()
     utterances = []

@@ -61,6 +61,13 @@ def test_a_pickles_features_follow_their_utterances(tmp_path):
         )
 
 
+def test_a_cast_that_nearly_all_know_each_other_is_refused(tmp_path):
+    rows = [f"{n},{'lead' if n > 5 else n},joy" for n in range(30)]
+    (tmp_path / "t.csv").write_text("\n".join(["dialogue,speaker,label", *rows]))
+    with pytest.raises(UserError, match="80% of it is by people who are linked"):
+        read(tmp_path, folds=3, fold_by="speaker")
+
+
 def test_speakers_who_are_only_numbered_cannot_be_kept_apart(tmp_path):
     with pytest.raises(UserError, match="does not say who speaks"):
         read(write_pickle(tmp_path / "a.pkl", "meld-sdt"), "features", folds=3, fold_by="speaker")

@@ -64,6 +64,7 @@ def test_any_encoding_and_separator(tmp_path, encoding, separator):
         as_csv([*ROWS[:2], ROWS[0], ROWS[2]]),
         as_csv().replace("62.25", "0:01:02.250").replace("clips/", "clips\\"),
         as_csv().replace("1.5", "15E-01").replace(",F", ",Female.").replace("NA", "NA\0"),
+        as_csv().replace("007", "\uff1007").replace("Zoë", "ZoÃ«"),
         as_csv().replace("joy", "Joy ").replace("dev", "Validation"),
     ],
 )
