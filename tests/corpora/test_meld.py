@@ -47,6 +47,11 @@ def test_the_old_files_give_todays_text(real_data):
     assert [u.text for u in read_meld(real_data / "meld-2019").utterances] == today
 
 
+def test_a_final_ellipsis_of_the_old_files_is_kept(tmp_path):
+    (tmp_path / "dev_sent_emo.csv").write_text(HEADER + "It\x92s just\x85,Ross,joy,0,0\n", "utf-8")
+    assert read_meld(tmp_path).utterances[0].text == "It’s just…"
+
+
 def test_sentiment_is_an_option(real_data):
     rows = read_meld(real_data / "meld-2019", "sentiment").utterances
     assert [u.label for u in rows[:3]] == ["negative", "negative", "neutral"]
