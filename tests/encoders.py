@@ -7,35 +7,10 @@ DEMO = Path(__file__).parents[1] / "examples/demo/corpus"
 
 
 def write_tiny_encoder(folder, kind="roberta", **changes):
-    import torch
-    import transformers
-    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+    from hgf.doctor.made_up import write_encoder
 
     words = set(re.findall(r"[a-z]+|[!?.]", (DEMO / "utterances.csv").read_text().lower()))
-    vocabulary = ["<s>", "<pad>", "</s>", "<unk>", *sorted(words)]
-    tokenizer = Tokenizer(models.WordLevel({w: n for n, w in enumerate(vocabulary)}, "<unk>"))
-    tokenizer.normalizer = normalizers.Lowercase()
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.post_processor = processors.TemplateProcessing(
-        single="<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)]
-    )
-    transformers.PreTrainedTokenizerFast(
-        tokenizer_object=tokenizer, pad_token="<pad>", unk_token="<unk>"
-    ).save_pretrained(folder)
-    shape = {
-        "vocab_size": len(vocabulary),
-        "hidden_size": 32,
-        "num_hidden_layers": 3,
-        "num_attention_heads": 2,
-        "intermediate_size": 64,
-        "max_position_embeddings": 40,
-        "pad_token_id": 1,
-        "initializer_range": 0.1,
-    }
-    torch.manual_seed(0)
-    config = transformers.AutoConfig.for_model(kind, **shape | changes)
-    transformers.AutoModel.from_config(config).save_pretrained(folder)
-    return folder
+    return write_encoder(folder, words, kind, **changes)
 
 
 def write_tiny_speech_encoder(folder, kind):

@@ -4,16 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from hgf.compute.device import pick_device
+from hgf.doctor.checks import checks
 from hgf.features.visual.crops import FaceCrops
 from hgf.features.visual.extract import FaceFeatures
-from hgf.models.settings import MODELS, ModelSettings
-from hgf.models.training.settings import TrainSettings
-from hgf.models.training.trainer import train_model
-from tests.dialogues import make_graphs
 from tests.encoders import write_tiny_speech_encoder
 from tests.features.test_audio import audio_extractor, speaking
-from tests.features.test_text import features, tune
 from tests.recordings import tone, write_wav
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
@@ -34,48 +29,10 @@ def assert_agree(monkeypatch):
     return check
 
 
-@pytest.fixture
-def twice_on_the_gpu(monkeypatch, tmp_path):
-    def run(work):
-        monkeypatch.setenv("HGF_DEVICE", GPU)
-        for attempt in ("first", "second"):
-            monkeypatch.setenv("HGF_CACHE", str(tmp_path / attempt / "cache"))
-            yield work(tmp_path / attempt / "out")
-
-    return run
-
-
-@pytest.mark.parametrize("name", MODELS.built_in)
-def test_a_model_trains_repeatably_and_predicts_as_on_the_cpu(
-    name, tmp_path, twice_on_the_gpu, assert_agree
-):
-    sets = make_graphs(dialogues=24, signal=3)
-    settings = ModelSettings(name=name, width=20), TrainSettings(lr=1e-2, batch_size=8, epochs=12)
-    (model, summary), (_, again) = twice_on_the_gpu(
-        lambda _: train_model(sets["train"], sets["dev"], *settings, seed=0)
-    )
-    assert summary == again
-    assert max(epoch["dev_weighted_f1"] for epoch in summary["history"]) > 0.7
-
-    def predict():
-        model.network.to(pick_device())
-        return model.predict(sets["test"].dialogues).probabilities
-
-    assert_agree(predict)
-
-
-@pytest.mark.parametrize("frozen_layers", [0, -1])
-def test_fine_tuning_is_repeatable_and_its_features_agree(
-    tiny_encoder, tmp_path, twice_on_the_gpu, assert_agree, frozen_layers
-):
-    summary, again = twice_on_the_gpu(
-        lambda out: tune(tiny_encoder, out, frozen_layers=frozen_layers, precision="auto", epochs=3)
-    )
-    assert summary == again
-    assert summary["history"][-1]["loss"] < summary["history"][0]["loss"]
-    assert_agree(
-        lambda: features(tmp_path / "first/out", frozen_layers=frozen_layers).by_key.values()
-    )
+@pytest.mark.parametrize("name", dict(checks()))
+def test_training_learns_repeats_and_agrees(name, monkeypatch):
+    monkeypatch.setenv("HGF_DEVICE", GPU)
+    assert dict(checks())[name]().endswith(("agrees with the CPU", "follow their equations"))
 
 
 def test_face_features_agree(assert_agree):

@@ -14,7 +14,6 @@ from hgf.components.settings import read_section
 from hgf.corpora import readers
 from hgf.corpora.corpus import Corpus
 from hgf.corpora.export import as_table
-from hgf.corpora.limits import require_within_limits
 from hgf.corpora.prepare import source_of
 from hgf.corpora.settings import CorpusSettings
 from hgf.corpora.table import corpus_of
@@ -71,7 +70,6 @@ def corpus_in(table: Any) -> Iterator[Corpus]:
             if _is_array(record.get("media")):
                 record["media"] = files[id(record["media"])]
         corpus = corpus_of(rows_of(records), Path())
-        require_within_limits(Path("the table"), corpus.utterances)
         yield _with_extras(corpus, records, extras)
 
 

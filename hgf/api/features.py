@@ -9,6 +9,7 @@ import pandas as pd
 from hgf.api.corpus import corpus_in
 from hgf.api.parameters import Given, gather
 from hgf.components.settings import read_section
+from hgf.corpora.folds import in_folds
 from hgf.corpora.prepare import prepare
 from hgf.corpora.screening import modalities_of
 from hgf.corpora.settings import CorpusSettings
@@ -69,7 +70,7 @@ def extract(table: pd.DataFrame, params: Given = None, /, **sections: Any) -> Fe
         held = {"modalities": [*modalities_of(corpus), *unread]} | attributes.get("settings", {})
         section = held | params["corpus"] | {"root": source["name"]}
         settings = read_section({"corpus": section}, "corpus", CorpusSettings)
-        corpus = prepare(corpus, settings, unread)
+        corpus = prepare(in_folds(corpus, settings), settings, unread)
         rows = located(corpus.utterances, corpus.folder)
         vectors: dict[str, Vectors] = {str(m): found for m, found in corpus.features.items()}
         extractors: dict[str, Chosen] = {}

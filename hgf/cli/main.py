@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from hgf.cli.corpus import audit, export
+from hgf.cli.doctor import doctor
 from hgf.cli.evaluate import evaluate
 from hgf.cli.faces import faces
 from hgf.cli.predict import predict
@@ -19,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(faces, name="faces")
-for command in (predict, evaluate, audit, export, init, new, study, upgrade):
+for command in (predict, evaluate, audit, export, init, new, study, upgrade, doctor):
     app.command()(command)
 
 

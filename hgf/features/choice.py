@@ -70,9 +70,14 @@ class Chosen:
     def fit(self, utterances: Sequence[Utterance]) -> None:
         self.extractor.fit(fitting_view(utterances, self.modality, self.extractor.needs_source))
 
-    def extract(self, utterances: Sequence[Utterance]) -> Vectors:
-        wanted = view(utterances, self.modality, self.extractor.needs_source)
-        return self.extractor.extract(wanted) if wanted else Vectors(0)
+    def extract(
+        self, utterances: Sequence[Utterance], memory: dict[Any, Any] | None = None
+    ) -> Vectors:
+        if not (wanted := view(utterances, self.modality, self.extractor.needs_source)):
+            return Vectors(0)
+        if memory is None:
+            return self.extractor.extract(wanted)
+        return self.extractor.extract_again(wanted, memory)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -53,6 +53,10 @@ class Extractor(Component):
             vectors.by_key[utterance.key] = row
         return vectors
 
+    def extract_again(self, utterances: Sequence[Utterance], memory: dict[Any, Any]) -> Vectors:
+        """As `extract`, for a conversation that grows. `memory` lasts from one call to the next."""
+        return self.extract(utterances)
+
     def save(self, folder: Path) -> None:
         """Write into this empty folder whatever `load` needs besides the settings."""
 

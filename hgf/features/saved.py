@@ -7,9 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from hgf.data.schema import SOURCES, Modality, Utterance
+from hgf.data.schema import Modality, Utterance
 from hgf.data.store import atomic, read_json, write_json
 from hgf.features.choice import Chosen
+from hgf.features.views import view
 from hgf.vectors import Vectors
 
 FILES, INDEX = "encoder", "extractor.json"
@@ -39,13 +40,13 @@ class Saved:
         if self.folder.is_dir():  # DVC keeps no empty folder.
             shutil.copytree(self.folder, folder, copy_function=shutil.copyfile, dirs_exist_ok=True)
 
-    def extract(self, utterances: Sequence[Utterance]) -> Vectors:
-        has_input = any(getattr(u, SOURCES[self.modality]) for u in utterances)
-        return self.chosen.extract(utterances) if has_input or self.sourceless else Vectors(0)
-
-    @property
-    def sourceless(self) -> bool:
-        return bool(self.known.get("sourceless"))
+    def extract(
+        self, utterances: Sequence[Utterance], memory: dict[Any, Any] | None = None
+    ) -> Vectors:
+        """With nothing to describe, no network is loaded."""
+        if view(utterances, self.modality, not self.known.get("sourceless")):
+            return self.chosen.extract(utterances, memory)
+        return Vectors(0)
 
 
 def write_stage(chosen: Chosen | None, outputs: Path) -> None:

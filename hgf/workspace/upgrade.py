@@ -6,9 +6,10 @@ from itertools import count
 from pathlib import Path
 
 from hgf.components.settings import read_params
+from hgf.corpora.readers import MADE_UP
 from hgf.data.store import atomic, read_json
 from hgf.errors import UserError
-from hgf.workspace.files import TEMPLATE, YOURS, load_yaml, pipeline_files, template_files
+from hgf.workspace.files import DEMO, TEMPLATE, YOURS, load_yaml, pipeline_files, template_files
 
 CARD = "bundle/README.md"
 
@@ -30,6 +31,8 @@ def upgrade_workspace(folder: Path) -> list[Path]:
     }
     if "card.md" in files:
         files["card.md"] += _words_added_to_card(folder).encode()
+    if (folder / DEMO).is_dir():
+        files |= template_files(f"{DEMO}/{MADE_UP}")
     files |= pipeline_files(load_yaml(folder / "dvc.yaml"))
 
     kept = []

@@ -22,7 +22,8 @@ def watch(files: Iterable[Path], corpus: Mapping[str, Any]) -> None:
     files = {file.absolute() for file in files} - set(deps)
     folders = {file.parent for file in files} | {folder.absolute() for folder, _ in walk(root)}
     unseen = not all(_is_seen(folder, deps) for folder in folders)
-    unseen |= is_plugin(corpus["kind"])  # Nothing says where a user's reader looks.
+    # Nothing says where a user's reader looks.
+    unseen |= any(is_plugin(part["kind"]) for part in (corpus, *corpus.get("parts", ())))
     if unseen != stage.get("always_changed", False):
         stage["always_changed"] = unseen
         write_text(PIPELINE, dump_yaml(pipeline).decode())

@@ -24,14 +24,23 @@ def pool(states: Tensor, passages: Sequence[Passage]) -> Tensor:
 
 @torch.no_grad()
 def embed_passages(
-    frozen: FrozenStates, passages: Sequence[Passage], title: str, precision: Precision = "fp32"
+    frozen: FrozenStates,
+    passages: Sequence[Passage],
+    title: str,
+    precision: Precision = "fp32",
+    found: dict[Tokens, Tensor] | None = None,
 ) -> Tensor:
-    """A row for each utterance of each passage."""
+    """A row for each utterance of each passage.
+
+    `found` holds an earlier call's passages, which are not read again, and is left with this one's.
+    """
     encoder = frozen.encoder
     encoder.model.eval()
     distinct = {passage.tokens: passage for passage in passages}
-    found: dict[Tokens, Tensor] = {}
-    for batch in progress(distinct_batches(distinct), title):
+    found = {} if found is None else found
+    for tokens in found.keys() - distinct.keys():
+        del found[tokens]
+    for batch in progress(distinct_batches(distinct.keys() - found.keys()), title):
         read = [distinct[tokens] for tokens in batch]
         with autocast(precision, encoder.device):
             states = encoder.last_states(batch, frozen.of(batch))

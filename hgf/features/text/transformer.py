@@ -10,6 +10,7 @@ from hgf.components.sources import code_digest
 from hgf.compute.cache import entry_path
 from hgf.compute.device import computing, describe_hardware, pick_device, resolve_precision
 from hgf.compute.memory import advising_on_memory, require_room_to_train
+from hgf.compute.progress import note
 from hgf.compute.versions import versions
 from hgf.data.schema import SPLITS, Utterance
 from hgf.data.store import digest
@@ -58,6 +59,7 @@ class Transformer(Extractor):
         encoder = self._encoder(merged=not settings.lora_rank)
         encoder.require_first_token_reads_text()
         start, self.revision = encoder.digest(), encoder.source.revision
+        note(f"Fine-tuning on {encoder.device} ({describe_hardware(encoder.device)})")
         tuner = Tuner(encoder, utterances, settings)
         require_room_to_train(encoder.model, "Fine-tuning", FEWER_WEIGHTS)
         if self.head:
@@ -83,8 +85,11 @@ class Transformer(Extractor):
         else:
             self.source, self._frozen = Adapter(encoder.name), tuner.frozen
 
-    @computing()
     def extract(self, utterances: Sequence[Utterance]) -> Vectors:
+        return self.extract_again(utterances, {})
+
+    @computing()
+    def extract_again(self, utterances: Sequence[Utterance], memory: dict[Any, Any]) -> Vectors:
         frozen = self.frozen()
         vectors = Vectors(frozen.encoder.width)
         # Split by split, as in fine-tuning, so that its frozen states are found again.
@@ -95,7 +100,7 @@ class Transformer(Extractor):
                 wanted = self.settings.precision if split == "train" and self.cached else "fp32"
                 precision = resolve_precision(wanted, frozen.encoder.device)
                 keys = [utterance.key for passage in passages for utterance in passage.utterances]
-                embedded = embed_passages(frozen, passages, "text", precision).numpy()
+                embedded = embed_passages(frozen, passages, "text", precision, memory).numpy()
                 vectors.by_key.update(zip(keys, embedded, strict=True))
                 vectors.flags |= {u.key: ["text_truncated"] for p in passages for u in p.truncated}
         return vectors
