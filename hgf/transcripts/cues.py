@@ -21,6 +21,8 @@ STYLING = re.compile(
     re.IGNORECASE,
 )
 NEW_SPEAKER = re.compile(r"(?:>>+|[-–—](?![-\d]))\s*")
+NEXT_CHEVRONS = re.compile(r" (?=>>|&gt;&gt;)")
+NEXT_DASH = re.compile(r"(?<=[.?!]) (?=- ?[^\W\d])")
 ENTITY = re.compile(r"&(?:\w+|#\w+);")
 NO_GAP: Seconds = 0.05
 
@@ -39,8 +41,13 @@ def cue_at(start: object, end: object, lines: Iterable[str], speaker: str = "") 
 def turns_of_cues(source: Source, given: Iterable[Cue]) -> list[Turn]:
     cues = source.limited(_unrolled(_unhighlighted(cue for cue in given if cue.lines)))
     voiced = any(cue.slot.speaker or any(map(VOICE.search, cue.lines)) for cue in cues)
-    split = None if voiced else name_splitter([_unmarked(_plain(c.lines[0]))[1] for c in cues])
+    split = None if voiced else name_splitter(list(filter(None, map(_opening, cues))))
     return without_lingering([turn for cue in cues for turn in _in_slot(cue, _turns(cue, split))])
+
+
+def _opening(cue: Cue) -> str:
+    """Its first line of speech."""
+    return next(filter(has_words, (_unmarked(_plain(line))[1] for line in cue.lines)), "")
 
 
 def _follows(before: Cue, cue: Cue) -> bool:
@@ -84,7 +91,8 @@ def _words(cue: Cue) -> list[str]:
 
 def _turns(cue: Cue, split: NameSplitter | None) -> list[Turn]:
     parts: list[tuple[str, list[str]]] = []  # A speaker, and that speaker's lines
-    for number, line in enumerate(cue.lines):
+    lines = (part for line in cue.lines for part in _by_speaker(line))
+    for number, line in enumerate(lines):
         before, *voiced = VOICE.split(line)
         is_new, words = _unmarked(_plain(before))
         name, words = _named(words, split, is_wrapped=bool(number and not is_new))
@@ -96,6 +104,11 @@ def _turns(cue: Cue, split: NameSplitter | None) -> list[Turn]:
         parts += [(_plain(voice), [_plain(said)]) for voice, said in pairs]
     turns = (Turn(without_sounds(" ".join(lines).strip()), speaker=name) for name, lines in parts)
     return [turn for turn in turns if has_words(turn.text)]
+
+
+def _by_speaker(line: str) -> list[str]:
+    """`>>` marks a new speaker anywhere, and so does a dash in a line that opens with one."""
+    return (NEXT_DASH if _plain(line).startswith("-") else NEXT_CHEVRONS).split(line)
 
 
 def _named(line: str, split: NameSplitter | None, is_wrapped: bool) -> tuple[str, str]:

@@ -13,6 +13,7 @@ PREFIX = re.compile(
     r"\s?(?::(?!//|(?<=\d:)\d)|：)\s*"
 )
 MOST_WORDS = 5  # But for a name that recurs: people put their title and firm in a meeting's name
+FEW_TURNS = 8
 PARTICLES = {"and", "&", "de", "del", "der", "di", "da", "la", "le", "van", "von", "bin", "al"}
 # Where everything is in capitals, only such words tell a clause from a name.
 CLAUSE_WORDS = {
@@ -42,7 +43,9 @@ def name_splitter(openings: Sequence[str]) -> NameSplitter:
     all_capitals = 2 * sum(line.isupper() for line in openings) > len(openings)
 
     def is_name(name: str, line: str) -> bool:
-        recurs, words = counts[name.casefold()] > 1, name.split()
+        recurs = counts[name.casefold()] > 1
+        name = name.split(" (")[0]  # Less a remark, as in `ANN (whispering)`
+        words = name.split()
         if len(words) > MOST_WORDS:
             return usual and recurs
         if name.isupper() and len(words) > 1 and not CLAUSE_WORDS.isdisjoint(words):
@@ -91,5 +94,7 @@ def could_be_name_line(line: str) -> bool:
 def are_name_lines(lines: Sequence[str], turns: int) -> bool:
     """Whether lines that have the same place in their turns are names, and not first words."""
     counts = Counter(filter(could_be_name_line, lines))
-    names = sum(count for line, count in counts.items() if count > 1 or looks_like_name(line))
-    return 2 * names > turns and (len(counts) < counts.total() or len(lines) == names == turns)
+    recurring = sum(count for count in counts.values() if count > 1)
+    are_all_names = len(lines) == turns == sum(map(looks_like_name, counts.elements()))
+    # In a few turns, nobody need speak twice.
+    return 2 * recurring > turns or (0 < turns <= FEW_TURNS and are_all_names)

@@ -11,17 +11,19 @@ NOTES = re.compile(r"[♪♫♬♩🎵🎶]")
 SOUND = re.compile(
     r"\b(?:(?:laugh|chuckl|giggl|sigh|gasp|groan|grunt|cough|scoff|sniff|scream|shout|whisper|"
     r"cheer|clap|exhal|inhal|stammer|mutter|mumbl|yell|sob|clear|knock|beep|buzz|slam|clos|open|"
-    r"pant|moan|yawn|gulp|snort|click|chim|bark|speak|continu)(?:e|e?s|b?ing|ter)?|cries|crying|"
-    r"music|applause|silence|noise|pause|crosstalk|inaudible|indistinct|unintelligible|foreign|"
-    r"blank_audio|speaker_turn|phone|door|thunder|gunshots?|softly|quietly|in \w+)\b|\w{4}ing$",
+    r"pant|moan|yawn|gulp|snort|click|chim|bark|speak|continu|roar|rumbl|ring|crash|bang|screech|"
+    r"honk|blar|play|chatter|rustl|hum|creak)(?:e|e?s|[bmp]?ing|ter)?|cries|crying|footsteps|"
+    r"static|sirens?|explosion|music|applause|silence|noise|pause|crosstalk|inaudible|indistinct|"
+    r"unintelligible|foreign|blank_audio|speaker_turn|phone|door|thunder|gunshots?|softly|quietly|"
+    r"in \w+)\b|(?: \w{3}|(?-i:[A-Z]{4}))\w*ing$",
     re.IGNORECASE,
 )
 ROLE = re.compile(r"(?:speaker|man|woman|boy|girl|child|narrator|announcer|host)[ _]?\d*")
 
 
 def has_words(text: str) -> bool:
-    """An emoji counts, since a chat's turn may be no more."""
-    return bool(re.search(r"[\w?!\u2600-\U0001faff]", NOTES.sub("", BRACKETS.sub("", text))))
+    """A smiley counts, since a chat's turn may be no more."""
+    return bool(re.search(r"[^\s.,:;…>*#_–—-]", NOTES.sub("", BRACKETS.sub("", text))))
 
 
 def bracketed_speaker(line: str) -> tuple[str, str]:
@@ -29,7 +31,9 @@ def bracketed_speaker(line: str) -> tuple[str, str]:
     match = LEADING.match(line)
     label = match[1][1:-1].strip() if match else ""
     is_name = ROLE.fullmatch(label) or (looks_like_name(label) and not SOUND.search(label))
-    if match and is_name and any(map(str.isalpha, label)):
+    # Broadcasters put sounds, and never names, in capitals and round brackets.
+    is_sound = line.startswith("(") and label.isupper() and not ROLE.fullmatch(label.lower())
+    if match and is_name and not is_sound and any(map(str.isalpha, label)):
         return label, line[match.end() :]
     return "", line
 

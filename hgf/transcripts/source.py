@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 import ftfy
 
@@ -45,7 +46,9 @@ class Source:
         self.require_short_lines()
         lines = self.text.split("\n")
         # Repaired first, because the bytes of a garbled letter can look like control codes
-        repaired = (line if line.isascii() else ftfy.fix_encoding(line) for line in lines)
+        repaired = (
+            line if line.isascii() else normalize("NFC", ftfy.fix_encoding(line)) for line in lines
+        )
         return [without_escapes(line).lstrip("\ufeff").rstrip() for line in repaired]
 
     @cached_property

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from hgf.compute.progress import note
 from hgf.files.text import printable
-from hgf.transcripts.names import prefix_of
 from hgf.transcripts.source import Source
 from hgf.transcripts.turn import Turn
 
@@ -19,10 +18,11 @@ MARKDOWN = re.compile(
 )
 LOOSE_STAMP = re.compile(rf"\[{CLOCK}\]|\(\d{{1,2}}:\d\d:\d\d\)")
 ODD = re.compile(
-    r"\d:\d\d[:.]\d\d|^\W?\d{1,3}:\d\d|[\[(]\d{1,3}:\d\d|\d\s?--?>\s?\d|\d[.,]\d+s?[\s,;-]{1,3}\d+[.,]\d"
-    r"|\d\t\d|^\d{1,2}/\d{1,2}/\d\d|</\w+>|<[?!]\w|<\w+ \w+=|\{\\|^\{\d+\}|\w\":\s?[\"\[{\d]"
-    r"|\d minutes?,? \d+ seconds?\d"
+    r"\d:\d\d[:.]\d\d|^\W?\d{1,3}:\d\d|[\[(]\d{1,3}:\d\d|\d\s?--?>\s?\d|^\d{1,2}/\d{1,2}/\d\d"
+    r"|</\w+>|<[?!]\w|<\w+ \w+=|\{\\|^\{\d+\}|\w\":\s?[\"\[{\d]|\d seconds?\d"
 )
+FIGURES = re.compile(r"\d[.,]\d+s?[\s,;-]{1,3}\d+[.,]\d|\d\t\d")
+TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?!:)")
 ODD_SHARE = 0.2
 
 
@@ -86,7 +86,7 @@ def note_heading(source: Source, lines: Sequence[str]) -> None:
 
 def checked(source: Source, turns: Sequence[Turn]) -> list[Turn]:
     """Without stray stamps. A file whose words are still full of them is of a kind not known."""
-    turns = [replace(t, text=" ".join(LOOSE_STAMP.sub(" ", t.text).split())) for t in turns]
+    turns = [replace(turn, text=LOOSE_STAMP.sub(" ", turn.text)) for turn in turns]
     odd = [found for turn in turns if (found := _oddity(turn))]
     if len(odd) >= max(ODD_SHARE * len(turns), min(2, len(turns)), 1):
         lines = enumerate(source.lines, start=1)
@@ -96,14 +96,14 @@ def checked(source: Source, turns: Sequence[Turn]) -> list[Turn]:
             f"'{line.strip()[:60]}' holds times or markup, as much of the file does, in a layout "
             "that hgf does not know. Export SRT or WebVTT, or write lines as `Name: words`.",
         )
-    return list(turns)
+    return [replace(turn, text=" ".join(turn.text.split())) for turn in turns]
 
 
 def _oddity(turn: Turn) -> str:
-    """Someone may well answer with a time of day, but no name holds one."""
-    if turn.speaker and re.fullmatch(r"\d\d?:\d\d\b[^:]*", turn.text):
-        return ""
-    found = ODD.search(turn.text) or ODD.search(turn.speaker)
-    if not (found or turn.speaker or prefix_of(turn.text)[0]) and turn.start is None:
-        found = re.search(r"\d:\d\d(?: ?[AP]M)?\W?$", turn.text)
+    """Someone who is named may well speak of prices or a time of day, but no name holds them."""
+    text = turn.text.strip()
+    is_known = turn.speaker or turn.start is not None
+    found = None if is_known and TIME_OF_DAY.match(text) else ODD.search(text)
+    unowned = turn.speaker if is_known else text
+    found = found or ODD.search(unowned) or FIGURES.search(unowned) or TIME_OF_DAY.search(unowned)
     return found[0] if found else ""

@@ -14,6 +14,7 @@ from tests.transcripts.test_cases import CASES
 
 A, B = "It broke again.", "Buy a new one."
 NAMED, UNNAMED = [(1, "Ann Lee", A), (64, "Bo", B)], [(1, "", A), (64, "", B)]
+UNTIMED = [(None, "Ann Lee", A), (None, "Bo", B)]
 NOTICE = "This editable transcript was computer generated and might contain errors."
 TEAMS = f"Kettle-Meeting Recording\nJuly 2, 2026, 1:47PM\n1m 9s\n\nBo started transcription\n\nAnn Lee   0:01\nIt broke\nagain.\n\nBo   1:04\n{B}\n\nBo stopped transcription"  # noqa: E501
 
@@ -35,7 +36,7 @@ FORMS = {
     "teams.txt": (TEAMS, NAMED),
     "teams.md": (f"**  \nAnn Lee** 0:01  \n{A}\n\n<!-- image -->\n**Bo** 1:04\n{B}", NAMED),
     "otter-summary.txt": (
-        f"Tue, Jun 2 3:04PM • 1:09\nSUMMARY KEYWORDS\nkettle\n\nAnn Lee  00:01\n{A}\nBo  01:04\n{B}",
+        f"Jun 2 3:04PM • 1:09\nSUMMARY KEYWORDS\nkettle\n\nAnn Lee  00:01\n{A}\nBo  01:04\n{B}",
         NAMED,
     ),
     "otter-unknown.txt": (f"Unknown Speaker  0:01  \n{A}\n\nUnknown Speaker  1:04  \n{B}", UNNAMED),
@@ -61,6 +62,10 @@ FORMS = {
     "zoom-midnight.txt": (
         f"[Ann Lee] 23:59:30\n{A}\n\n[Bo] 00:00:34\n{B}",
         [(0, "Ann Lee", A), NAMED[1]],
+    ),
+    "zoom-runs.txt": (
+        f"Bo\n00:01\nIt broke\nagain\n00:03\nOh\nuser avatar\nAnn Lee\n00:04\nYes\nBo\n01:04\n{B}",
+        [(1, "Bo", "It broke again"), (3, "Bo", "Oh"), (4, "Ann Lee", "Yes"), NAMED[1]],
     ),
     "panel.txt": (f"Intro\n0:01\n{A}\n0:09\n[Music]\n1:04\n{B}", UNNAMED),
     "panel-inline.txt": (f"0:01 {A}\n1:04 {B}", UNNAMED),
@@ -147,6 +152,20 @@ FORMS = {
             ]
         },
         SPOKEN_TURNS,
+    ),
+    "prices.txt": (
+        "Ann: 1.50, 2.50\nBo: 10:30\nAnn: 4.5 - 5.5",
+        [(None, "Ann", "1.50, 2.50"), (None, "Bo", "10:30"), (None, "Ann", "4.5 - 5.5")],
+    ),
+    "title.txt": (f"Our call\nDate: 1 May\n\nAnn Lee: {A}\nBo: {B}", UNTIMED),
+    "brackets.txt": (f"[Ann Lee] {A}\n[Bo] {B}", UNTIMED),
+    "tabs.txt": (f"Ann Lee\t{A}\nBo\t{B}", UNTIMED),
+    "paragraphs.txt": (f"Ann Lee:\nIt broke\nagain.\n\nBo:\n{B}", UNTIMED),
+    "name-lines.txt": (f"Ann Lee\n{A}\n\nBo\n{B}\n\n" * 2, UNTIMED * 2),
+    "late-stamp.txt": (f"Bo: {A}\n[01:04]\nBo: {B}", [(0, "Bo", A), NAMED[1]]),
+    "chevrons.vtt": (
+        "WEBVTT\n\n00:00.000 --> 00:02.000\n&gt;&gt; Yes? &gt;&gt; Sure",
+        [(0, "", "Yes?"), (1, "", "Sure")],
     ),
     "whole-seconds.json": (words((1, 4, A), (64, 66, B), keys="start end text"), UNNAMED),
 }

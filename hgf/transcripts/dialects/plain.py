@@ -1,14 +1,18 @@
 """A typed transcript with no times: one turn to a line, as `Name: words`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from hgf.errors import UserError
-from hgf.transcripts.names import looks_like_name, prefix_of, with_names
+from hgf.transcripts.names import could_be_name_line, looks_like_name, prefix_of, with_names
+from hgf.transcripts.sounds import bracketed_speaker
 from hgf.transcripts.source import Source
 from hgf.transcripts.turn import Turn
-from hgf.transcripts.typed import HEADING, TEXT_SUFFIXES, checked, unwrapped
+from hgf.transcripts.typed import HEADING, TEXT_SUFFIXES, checked, note_heading, unwrapped
 
+DETAILS = {"title", "date", "time", "duration", "location", "participants", "attendees", "source"}
+MOSTLY = 0.75
 TABLE_HEADER = re.compile(r'(?:"?\w+"?[,;\t])+"?text"?(?:[,;\t]"?\w+"?)*', re.IGNORECASE)
 
 
@@ -19,22 +23,52 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> list[Turn]:
     if source.head and TABLE_HEADER.fullmatch(source.head[0]):
         raise UserError(f"{source.path} is a table. Name it .csv, so that it is read as one.")
-    turns = [Turn(" ".join(lines)) for lines in source.limited(_paragraphs(source))]
-    return checked(source, with_names(turns))
-
-
-def _paragraphs(source: Source) -> Iterator[list[str]]:
-    """A line under a bare `Name:` belongs to that turn."""
-    lines: list[str] = []
     spoken = (line for line in source.lines if not HEADING.match(line))
-    for line in unwrapped(spoken, is_whole=lambda _: False):
-        if lines and _awaits(lines, line):
-            lines.append(line)
+    lines = list(unwrapped(spoken, is_whole=lambda _: False))
+    paragraphs = source.limited(_paragraphs(_with_colons(lines)))
+    turns = checked(source, with_names([Turn(" ".join(parts)) for parts in paragraphs]))
+    return _below_heading(source, turns)
+
+
+def _with_colons(lines: Sequence[str]) -> Sequence[str]:
+    """Most lines may set a name off in another way: on its own line, in brackets or by a tab."""
+    alternate = lines[::2]
+    names = set(filter(looks_like_name, filter(could_be_name_line, alternate)))
+    if 1 < len(names) < len(alternate) and names.issuperset(alternate):
+        return [f"{line}:" if line in names else line for line in lines]
+    for split in (bracketed_speaker, _before_tab):
+        parts = list(map(split, lines))
+        if 2 * sum(bool(name) for name, _ in parts) > len(lines):
+            return [f"{name}: {words}" if name else words for name, words in parts]
+    return lines
+
+
+def _before_tab(line: str) -> tuple[str, str]:
+    name, tab, words = line.partition("\t")
+    is_name = tab and name[:1].isalpha() and could_be_name_line(name)
+    return (name, words) if is_name else ("", line)
+
+
+def _paragraphs(lines: Sequence[str]) -> Iterator[list[str]]:
+    """The lines under a bare `Name:` are that turn's, up to the next name."""
+    parts: list[str] = []
+    for line in lines:
+        name, said = prefix_of(parts[0]) if parts else ("", "")
+        following, its_words = prefix_of(line)
+        if name and not said and its_words and not looks_like_name(following):
+            parts.append(line)
         else:
-            yield (lines := [line])
+            yield (parts := [line])
 
 
-def _awaits(lines: list[str], words: str) -> bool:
-    """Whether these are the words of a bare `Name:`, and not the next speaker's."""
-    name, said = prefix_of(lines[0])
-    return len(lines) == 1 and bool(name) and not said and not looks_like_name(prefix_of(words)[0])
+def _below_heading(source: Source, turns: list[Turn]) -> list[Turn]:
+    """Where nearly every line is named, a title or a date above the first is no turn."""
+    if sum(bool(turn.speaker) for turn in turns) < MOSTLY * len(turns):
+        return turns
+
+    def is_heading(turn: Turn) -> bool:
+        return turn.speaker.casefold() in DETAILS if turn.speaker else turn.text[-1:].isalnum()
+
+    heading = list(takewhile(is_heading, turns))
+    note_heading(source, [turn.speaker or turn.text for turn in heading])
+    return turns[len(heading) :]

@@ -68,7 +68,7 @@ def _entries(lines: Sequence[str]) -> Iterator[Turn | str]:
     opening = next((n for n in range(first) if prefix_of(lines[n])[0] in later - {""}), None)
     for number, (stamp, line) in enumerate(zip(stamps, lines, strict=True)):
         if number == opening:
-            yield Turn("")
+            yield Turn("", 0.0)
         if stamp:
             yield timed(Turn(""), stamp["start"], stamp["end"])
         if words := unmarked(stamp["words"]) if stamp else line:

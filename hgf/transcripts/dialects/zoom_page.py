@@ -1,9 +1,10 @@
 """A transcript copied from a recording's page, as Zoom's: a name, a time and words, a line each."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from hgf.transcripts.names import are_name_lines, could_be_name_line
+from hgf.transcripts.names import are_name_lines, could_be_name_line, looks_like_name
 from hgf.transcripts.source import Source
 from hgf.transcripts.timing import timed
 from hgf.transcripts.turn import Turn
@@ -16,10 +17,11 @@ PICTURE = "user avatar"  # What the browser copies for each portrait
 def recognises(source: Source) -> bool:
     lines = [line for line in text_head(source) if line != PICTURE]
     stamps = [n for n, line in enumerate(lines) if STAMP.fullmatch(line)]
-    names = [lines[n - 1] for n in stamps if _is_name(lines, n - 1)]
+    names = _names(lines)
+    said = list(names.values())
     # Zoom names only the first of a speaker's run of turns.
-    turns = len(names) if len(set(names)) < len(names) else len(stamps)
-    return bool(stamps) and _is_name(lines, stamps[0] - 1) and are_name_lines(names, turns)
+    turns = len(said) if len(set(said)) < len(said) else len(stamps)
+    return bool(stamps) and stamps[0] - 1 in names and are_name_lines(said, turns)
 
 
 def read(source: Source) -> list[Turn]:
@@ -27,18 +29,19 @@ def read(source: Source) -> list[Turn]:
 
 
 def _entries(lines: Sequence[str]) -> Iterator[Turn | str]:
-    speaker = ""
+    names, speaker = _names(lines), ""
     for number, line in enumerate(lines):
         if STAMP.fullmatch(line):
             yield timed(Turn("", speaker=speaker), line)
-        elif _is_name(lines, number):
+        elif number in names:
             speaker = line
         else:
             yield line
 
 
-def _is_name(lines: Sequence[str], number: int) -> bool:
-    """The only line between two stamps is words."""
-    if not 0 <= number < len(lines) - 1 or (number and STAMP.fullmatch(lines[number - 1])):
-        return False
-    return bool(STAMP.fullmatch(lines[number + 1])) and could_be_name_line(lines[number])
+def _names(lines: Sequence[str]) -> dict[int, str]:
+    """By line. The only line between two stamps is words."""
+    stamps = {number for number, line in enumerate(lines) if STAMP.fullmatch(line)}
+    above = {n - 1: lines[n - 1] for n in sorted(stamps) if n and n - 2 not in stamps}
+    counts = Counter(filter(could_be_name_line, above.values()))
+    return {n: s for n, s in above.items() if counts[s] > 1 or (counts[s] and looks_like_name(s))}
