@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -20,7 +20,7 @@ from hgf.transcripts.source import Source
 from hgf.transcripts.timing import in_seconds
 from hgf.transcripts.turn import Turn
 
-Table = Path | pd.DataFrame | Iterable[Mapping[str, Any]]
+Table: TypeAlias = Path | pd.DataFrame | Iterable[Mapping[str, Any]]
 CONTENT = ("text", "media", "audio_clip", "start")
 OWN_COLUMNS = ("dialogue", "utterance", "speaker", "text", "start", "end")
 
