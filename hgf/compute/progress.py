@@ -1,7 +1,9 @@
 """Progress bars and notes, on standard error."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from rich.console import Console
@@ -10,6 +12,7 @@ from rich.progress import track
 from hgf.errors import without_controls
 
 Item = TypeVar("Item")
+_COLLECTED: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
 
 def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
@@ -20,4 +23,17 @@ def progress(items: Iterable[Item], description: str, total: int | None = None) 
 
 
 def note(message: str) -> None:
-    print(without_controls(message), file=sys.stderr, flush=True)
+    if (collected := _COLLECTED.get()) is None:
+        print(without_controls(message), file=sys.stderr, flush=True)
+    else:
+        collected.append(message)
+
+
+@contextmanager
+def collecting_notes(collected: list[str]) -> Iterator[None]:
+    """This thread's notes go to a caller, in place of a log. They may quote the caller's files."""
+    token = _COLLECTED.set(collected)
+    try:
+        yield
+    finally:
+        _COLLECTED.reset(token)

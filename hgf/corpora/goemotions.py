@@ -38,6 +38,8 @@ class GoEmotions(CorpusReader):
                     raise UserError(
                         f"{table}, line {number}: past the limit of {MAX_CHARACTERS:,} characters."
                     )
+                if text.startswith('"') and text.endswith('"'):  # Quoted, since it holds quotes
+                    text = text[1:-1].replace('""', '"')
                 if len(found) == 1:
                     name, label = name.strip() or str(number), found.pop()
                     utterances.append(Utterance(split, name, "0", name, clean_text(text), label))
