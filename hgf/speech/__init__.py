@@ -1,0 +1,1 @@
+"""Voice activity, recognition and speakers. Each part works alone, on 16 kHz mono samples."""
