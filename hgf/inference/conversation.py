@@ -3,19 +3,20 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from hgf.compute.progress import note
 from hgf.corpora.limits import require_within_limits
 from hgf.data.schema import Clip, Utterance
 from hgf.errors import UserError
-from hgf.inference.channels import loudest_channels, on_channel
-from hgf.inference.table_turns import Place, read_table_turns
+from hgf.inference.channels import CHANNELS, TRACKS, microphones, on_loudest
+from hgf.inference.hearing import Hearing
+from hgf.inference.recording import TABLE_SUFFIXES, Recording
+from hgf.inference.request import Request
+from hgf.inference.table_turns import Place, Table, read_table_turns
 from hgf.media.probe import Probe, probe
+from hgf.speech.listener import Listener
 from hgf.transcripts.readers import read_turns
 from hgf.transcripts.rttm import assign_speakers, read_rttm
 from hgf.transcripts.turn import Turn
-
-CHANNELS = "channels"
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")
-TEXT_SUFFIXES = (*TABLE_SUFFIXES, ".srt", ".vtt", ".json", ".txt")
 
 
 @dataclass(frozen=True)
@@ -23,86 +24,104 @@ class Conversation:
     """A turn as its transcript has it, beside the same turn as the extractors take it."""
 
     turns: list[Turn]
+    places: list[Place]
     utterances: list[Utterance]  # Their clips' paths are absolute.
+    language: str | None  # If it was given, or heard
 
 
 def read_conversation(
-    media: Path | None, transcript: Path | None, speakers: str | None, whisper: str
+    recording: Recording | None, transcript: Table | None, request: Request, listener: Listener
 ) -> Conversation:
-    if not (media or transcript):
+    if recording is None and transcript is None:
         raise UserError("Give a recording, a transcript (--transcript), or both.")
-    found = _open(media) if media else Probe(exists=False)
-    if speakers == CHANNELS and found.channels < 2:
-        raise UserError("Speakers from channels need a recording with two or more channels.")
+    media, source = recording.path if recording else None, _path_of(transcript)
+    holds, speakers = recording.holds if recording else Probe(exists=False), request.speakers
+    names = microphones(holds, str(speakers)) if speakers in (CHANNELS, TRACKS) else None
+    if recording and speakers != TRACKS:
+        _note_unheard_tracks(recording)
     # Read first, so that a fault in it does not wait for Whisper.
-    speech = None
-    if speakers and speakers != CHANNELS:
-        speech = read_rttm(Path(speakers).expanduser(), (media or transcript or Path()).stem)
+    speech = []
+    if isinstance(speakers, Path):
+        speech = read_rttm(speakers, (media or source).stem, request.encoding)
 
-    places: list[Place] = []
+    language, places = request.language, []
     if transcript is None:
-        assert media
-        turns = _transcribe(media, found, speakers == CHANNELS, whisper)
-    elif transcript.suffix.lower() in TABLE_SUFFIXES:
-        turns, places = read_table_turns(transcript, media)
+        assert recording
+        hearing, by_voice = (
+            Hearing(recording, request, listener),
+            speakers is None or request.wants_voices,
+        )
+        turns = hearing.transcribe_apart(names) if names else hearing.transcribe(speech, by_voice)
+        language = hearing.language
     else:
-        turns = read_turns(transcript)
+        if isinstance(transcript, Path) and transcript.suffix.lower() not in TABLE_SUFFIXES:
+            turns = read_turns(transcript, request.encoding)
+        else:
+            turns, places = read_table_turns(transcript, media, request.encoding)
+        _require_fitting_times(source, turns, recording, bool(speech))
+        if speech:
+            turns = assign_speakers(turns, speech)
+        elif media and names:
+            turns = on_loudest(media, turns, names)
+        elif request.wants_voices or (speakers is None and _lacks_names(turns)):
+            turns = _by_voice(turns, recording or _only_recording(places), request, listener)
+
+    places = places or [Place()] * len(turns)
+    utterances = [
+        _utterance(n, *pair, media) for n, pair in enumerate(zip(turns, places, strict=True))
+    ]
+    require_within_limits(source if transcript is not None else media or source, utterances)
+    return Conversation(turns, places, utterances, language)
+
+
+def _path_of(transcript: Table | None) -> Path:
+    return transcript if isinstance(transcript, Path) else Path("the transcript")
+
+
+def _note_unheard_tracks(recording: Recording) -> None:
+    if left_out := [f"track {track.number}" for track in recording.holds.tracks[1:]]:
+        note(
+            f"Only the default sound track of {recording.name} is heard, not "
+            f"{' or '.join(left_out)}. If each speaker has a track, add --speakers {TRACKS}."
+        )
+
+
+def _require_fitting_times(
+    source: Path, turns: list[Turn], recording: Recording | None, has_rttm: bool
+) -> None:
     untimed = next((n for n, turn in enumerate(turns, start=1) if turn.start is None), None)
-    if untimed and (speech or (media and len(turns) > 1)):
+    if untimed and (has_rttm or (recording and len(turns) > 1)):
         raise UserError(
-            f"{transcript} has no start and end for turn {untimed}, so it cannot be matched to a "
+            f"{source} has no start and end for turn {untimed}, so it cannot be matched to a "
             "recording. Add times, or give the transcript or the recording alone."
         )
-    if found.duration and 2 * sum((t.start or 0) >= found.duration for t in turns) >= len(turns):
+    length = recording.holds.duration if recording else None
+    if recording and length and 2 * sum((t.start or 0) >= length for t in turns) >= len(turns):
         raise UserError(
-            f"Half or more of the turns in {transcript} start after {media} ends, at "
-            f"{found.duration:.0f} s. Check that they belong together, with times in seconds."
+            f"Half or more of the turns in {source} start after {recording.name} ends, at "
+            f"{length:.0f} s. Check that they belong together, with times in seconds."
         )
-    if speech:
-        turns = assign_speakers(turns, speech)
-    elif media and transcript and speakers == CHANNELS:
-        turns = list(map(on_channel, turns, loudest_channels(media, turns, found.channels)))
-
-    utterances = [
-        _utterance(number, turn, places[number] if places else Place(), media)
-        for number, turn in enumerate(turns)
-    ]
-    require_within_limits(transcript or media or Path(), utterances)
-    return Conversation(turns, utterances)
 
 
-def _open(media: Path) -> Probe:
-    if media.suffix.lower() in TEXT_SUFFIXES:
-        raise UserError(f"{media} is not a recording. Give it as the transcript (--transcript).")
-    found = probe(media)
-    if not found.exists:
-        raise UserError(f"{media} is not a file. A recording is a local file, never a URL.")
-    if not (found.channels or found.has_video):
-        reason = found.audio_fault or found.video_fault or "it has neither sound nor picture"
-        raise UserError(f"{media} cannot be read: {reason}.")
-    return found
+def _lacks_names(turns: list[Turn]) -> bool:
+    return len(turns) > 1 and not any(turn.speaker for turn in turns)
 
 
-def _transcribe(media: Path, found: Probe, by_channel: bool, whisper: str) -> list[Turn]:
-    if not found.channels:
-        raise UserError(f"{media} has no sound to transcribe. Give a transcript (--transcript).")
-    from hgf.inference.recogniser import Recogniser
+def _only_recording(places: list[Place]) -> Recording | None:
+    """The file that all of a table's rows are cut from, if there is one."""
+    paths = {place.clips[0].path if place.clips[0] else "" for place in places}
+    if len(paths) != 1 or not (name := paths.pop()):
+        return None
+    return Recording(Path(name), name, probe(Path(name)))
 
-    recogniser = Recogniser(whisper)
-    if by_channel:
-        heard = [t for c in range(found.channels) for t in recogniser.transcribe(media, c)]
-        heard.sort(key=lambda turn: turn.start or 0)
-        # Each microphone also picks up the others; a turn counts where it is loudest.
-        loudest = loudest_channels(media, heard, found.channels)
-        turns = [
-            on_channel(turn, turn.channel)
-            for turn, channel in zip(heard, loudest, strict=True)
-            if channel in (turn.channel, None)
-        ]
-    else:
-        turns = recogniser.transcribe(media, None)
-    if not turns:
-        raise UserError(f"No speech was heard in {media}.")
+
+def _by_voice(
+    turns: list[Turn], recording: Recording | None, request: Request, listener: Listener
+) -> list[Turn]:
+    if recording and recording.holds.channels and all(turn.start is not None for turn in turns):
+        return Hearing(recording, request, listener).tell_apart(turns)
+    if request.wants_voices:
+        raise UserError("Telling voices apart needs one recording with sound, and timed turns.")
     return turns
 
 

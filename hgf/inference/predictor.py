@@ -1,7 +1,8 @@
 """A bundle at work: the extractors that training used, then its model."""
 
+import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,13 @@ from hgf.errors import UserError
 from hgf.graphs.build import build_graph
 from hgf.graphs.graphset import UNKNOWN
 from hgf.graphs.masking import flags_of
-from hgf.inference.bundle import Bundle, open_bundle
+from hgf.inference.bundle import READY, Bundle, locate_bundle, open_bundle
 from hgf.inference.conversation import read_conversation
 from hgf.inference.defaults import WHISPER
+from hgf.inference.recording import GivenMedia, opened
+from hgf.inference.request import Progress, Request, parse_language, parse_speakers
+from hgf.inference.table_turns import Place, Table
+from hgf.speech.listener import Listener
 from hgf.transcripts.turn import Turn
 from hgf.vectors import Vectors
 
@@ -29,11 +34,14 @@ PathLike = str | Path
 class Answer:
     rows: pd.DataFrame
     clips: list[Clip | None]  # What to play for each row
+    about: dict[str, Any] = field(default_factory=dict)  # The bundle's facts, and a `name`
+    faces: list[np.ndarray | None] = field(default_factory=list)  # A grey crop for each row
+    named: set[Path] = field(default_factory=set)  # The files that a table names
 
 
-def load(folder: PathLike, trust_code: bool = False) -> "Predictor":
-    """Open a bundle. One that carries its maker's own code opens only with `trust_code`."""
-    return Predictor(open_bundle(Path(folder).expanduser(), trust_code))
+def load(folder: PathLike | None = None, trust_code: bool = False) -> "Predictor":
+    """Open a bundle, or the ready model. One that carries code opens only with `trust_code`."""
+    return Predictor(open_bundle(locate_bundle(folder), trust_code))
 
 
 class Predictor:
@@ -44,6 +52,7 @@ class Predictor:
         self.history = history  # A row for each epoch, where it has just been trained
         self.labels: list[str] = self.facts["labels"]
         self.modalities: list[str] = list(self.facts["dims"])
+        self.listener = Listener()
 
     def __repr__(self) -> str:
         reads, gives = ", ".join(self.modalities), ", ".join(self.labels)
@@ -55,32 +64,84 @@ class Predictor:
 
         write_bundle(self.bundle, Path(folder).expanduser(), notes)
 
+    @property
+    def about(self) -> dict[str, Any]:
+        """The bundle's facts, and a name for people."""
+        folder, kind = self.bundle.folder, self.bundle.model.name
+        if folder == READY.absolute():
+            return self.facts | {"name": "hgf's ready model"}
+        return self.facts | {"name": f"{folder.resolve().name} ({kind})" if folder else kind}
+
+    @property
+    def is_made_up(self) -> bool:
+        return bool(self.facts["data"].get("made_up"))
+
     def predict(
         self,
-        media: PathLike | None = None,
-        transcript: PathLike | None = None,
-        speakers: PathLike | None = None,
+        media: GivenMedia | None = None,
+        transcript: PathLike | Table | None = None,
+        speakers: PathLike | int | None = None,
         whisper: str = WHISPER,
+        *,
+        language: str | None = None,
+        encoding: str | None = None,
+        progress: Progress | None = None,
     ) -> pd.DataFrame:
         """A row for each turn: `start, end, speaker, text, emotion, p_…, vote_…, flags`.
 
-        `speakers` is an RTTM file or "channels". `whisper` is used when there is no transcript.
+        `media` is a file, `(samples, rate)` or an `hgf.Media`. `transcript` is a file, a DataFrame
+        or a list of dicts; with none, `whisper` transcribes. `speakers` is a number, an RTTM file,
+        "auto", "none", "channels" or "tracks". `progress` is told the share that has been heard.
         """
-        return self.answer(media, transcript, speakers, whisper).rows
+        options: dict[str, Any] = {"language": language, "encoding": encoding, "progress": progress}
+        return self.answer(media, transcript, speakers, whisper, **options).rows
 
     def answer(
         self,
-        media: PathLike | None,
-        transcript: PathLike | None,
-        speakers: PathLike | None,
-        whisper: str,
+        media: GivenMedia | None = None,
+        transcript: PathLike | Table | None = None,
+        speakers: PathLike | int | None = None,
+        whisper: str = WHISPER,
+        *,
+        language: str | None = None,
+        encoding: str | None = None,
+        progress: Progress | None = None,
     ) -> Answer:
+        """As `predict`, with all else that a page shows."""
         self.require_extractors()
-        media, transcript = (Path(p).expanduser() if p else None for p in (media, transcript))
-        conversation = read_conversation(media, transcript, str(speakers or ""), whisper)
-        utterances, features = self.describe(conversation.utterances)
-        rows = self.rows(conversation.turns, utterances, features)
-        return Answer(rows, [u.audio or u.video for u in conversation.utterances])
+        request = Request(
+            parse_speakers(speakers), str(whisper), parse_language(language), encoding, progress
+        )
+        if isinstance(transcript, str | os.PathLike):
+            transcript = Path(transcript).expanduser() if transcript else None
+        with opened(media) as recording:
+            found = read_conversation(recording, transcript, request, self.listener)
+            utterances, features = self.describe(
+                self._in_language(found.utterances, found.language)
+            )
+        if self.is_made_up:
+            note("This model learnt from made-up data, so its labels mean nothing on real speech.")
+        rows = _with_table_columns(self.rows(found.turns, utterances, features), found.places)
+        gone = recording.path.as_posix() if recording and recording.is_temporary else None
+        clips = [u.audio or u.video for u in found.utterances]
+        previews = features["visual"].previews if "visual" in features else {}
+        return Answer(
+            rows,
+            [None if clip and clip.path == gone else clip for clip in clips],
+            self.about,
+            [previews.get(utterance.key) for utterance in utterances],
+            _files_named(found.places, transcript),
+        )
+
+    def _in_language(self, utterances: list[Utterance], spoken: str | None) -> list[Utterance]:
+        own = self.facts.get("language", "en")
+        if "text" not in self.modalities or not (own and spoken) or spoken == own:
+            return utterances
+        note(
+            f"The speech is in '{spoken}', and this model reads '{own}', so trust its labels less. "
+            f"If the speech is in '{own}', add --language {own}."
+        )
+        return [replace(u, flags=(*u.flags, "other_language")) for u in utterances]
 
     def require_extractors(self) -> None:
         if not self.bundle.extractors:
@@ -122,6 +183,7 @@ class Predictor:
         order = [places[utterance.key] for utterance in utterances]
         probabilities = prediction.probabilities[order]
         names = self.bundle.model.class_names()
+        always = ["made_up_model"] if self.is_made_up else []
         no_head = np.full(len(order), UNKNOWN)
         columns: dict[str, Any] = {
             "start": np.array([turn.start for turn in turns], float),
@@ -133,7 +195,9 @@ class Predictor:
             **{
                 f"vote_{m}": names[prediction.heads.get(m, no_head)[order]] for m in self.modalities
             },
-            "flags": [" ".join(flags) for flags in self._flags(utterances, features)],
+            "flags": [
+                " ".join(sorted(flags + always)) for flags in self._flags(utterances, features)
+            ],
         }
         if len(dialogues) > 1:
             columns["dialogue"] = [utterance.dialogue for utterance in utterances]
@@ -151,3 +215,22 @@ class Predictor:
             )
             for u in utterances
         ]
+
+
+def _with_table_columns(rows: pd.DataFrame, places: Sequence[Place]) -> pd.DataFrame:
+    """A table's ids and other columns follow ours. One that is named like ours gets a prefix."""
+    kept = {"dialogue": [p.dialogue for p in places], "utterance": [p.id for p in places]}
+    kept = {name: cells for name, cells in kept.items() if any(cells)}
+    for column in places[0].others:
+        name = column
+        while name in rows or name in kept or name.startswith(("p_", "vote_")):
+            name = f"input_{name}"
+        kept[name] = [place.others.get(column, "") for place in places]
+    return pd.concat([rows.drop(columns="dialogue", errors="ignore"), pd.DataFrame(kept)], axis=1)
+
+
+def _files_named(places: Sequence[Place], transcript: Table | None) -> set[Path]:
+    """Even a `media` cell that a given recording stood in for."""
+    folder = transcript.parent if isinstance(transcript, Path) else Path()
+    cells = {folder / cell for place in places if (cell := place.others.get("media"))}
+    return cells | {Path(clip.path) for place in places for clip in place.clips if clip}

@@ -2,17 +2,22 @@ import io
 import json
 import os
 import shutil
+import tempfile
 
+import av
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.io import wavfile
 
 import hgf as package
+from hgf.cli.results import Format
 from hgf.data.schema import Clip
 from hgf.errors import UserError
-from hgf.inference import recogniser
-from hgf.inference.conversation import read_conversation
+from hgf.inference.bundle import read_index, seal
+from hgf.media.arrays import Media
 from hgf.media.sound import read_sounds
+from hgf.reporting.turns import WRITERS
 from hgf.transcripts.readers import read_turns
 from tests.inference.conversations import BUNDLE, FORMAT_1, MEDIA, TABLE, TURNS, write_transcript
 from tests.recordings import tone, write_wav
@@ -38,7 +43,7 @@ def call(tmp_path):
 
 def test_format_1_gives_the_predictions_that_it_always_has(model):
     rows, expected = model.predict(transcript=TABLE), pd.read_csv(FORMAT_1 / "expected.csv")
-    assert list(rows) == COLUMNS
+    assert list(rows) == [*COLUMNS, "media", "face"]
     words = [name for name in COLUMNS if name == "emotion" or name.startswith("vote_")]
     assert rows[words].values.tolist() == expected[words].values.tolist()
     np.testing.assert_allclose(rows.filter(like="p_"), expected.filter(like="p_"), atol=2e-3)
@@ -52,7 +57,7 @@ def test_format_1_gives_the_predictions_that_it_always_has(model):
         ("text-encoder/tokenizer.json", None, r"tokenizer\.json is missing"),
         ("bundle.json", lambda old: old[:99], r"bundle\.json is damaged"),
         ("bundle.json", lambda old: old.replace(b'"joy"', b'"awe"'), r"bundle\.json is damaged"),
-        ("bundle.json", lambda old: old.replace(b'"version": 1', b'"version": 2'), "has format 2"),
+        ("bundle.json", lambda old: old.replace(b'"version": 1', b'"version": 3'), "has format 3"),
     ],
 )
 def test_a_damaged_or_newer_bundle_is_refused_by_name(tmp_path, name, change, message):
@@ -109,44 +114,86 @@ def test_sound_unlike_the_training_data_is_flagged(model, tmp_path):
     assert model.predict(transcript=tmp_path / "t.csv")["flags"].tolist() == ["unusual_audio"]
 
 
-def test_speakers_from_channels_and_from_rttm(tmp_path):
+def test_speakers_from_channels_and_from_rttm(model, tmp_path):
     left, right = tone(3) * np.repeat([1, 0.1, 1], 16_000), tone(3) * np.repeat([0, 1, 1], 16_000)
     media = write_wav(tmp_path / "call.wav", [left, right])
     (tmp_path / "a.csv").write_text("start,end,text\n0,1,One\n1,2,Two\n2,3,Both\n")
     (tmp_path / "a.rttm").write_text("SPEAKER call 1 0.5 1.0 <NA> <NA> Ann <NA> <NA>\n")
-    found = read_conversation(media, tmp_path / "a.csv", "channels", "").utterances
-    assert [(u.speaker, u.audio.channel, u.flags) for u in found] == [
-        ("channel 0", 0, ()),
-        ("channel 1", 1, ()),
-        ("", None, ("no_speaker",)),
-    ]
-    found = read_conversation(media, tmp_path / "a.csv", str(tmp_path / "a.rttm"), "").utterances
-    assert [u.speaker for u in found] == ["Ann", "Ann", ""]
+    answer = model.answer(media, tmp_path / "a.csv", "channels")
+    assert answer.rows["speaker"].tolist() == ["channel 0", "channel 1", ""]
+    assert [clip.channel for clip in answer.clips] == [0, 1, None]
+    assert answer.rows["flags"].str.contains("no_speaker").tolist() == [False, False, True]
+    rows = model.predict(media, tmp_path / "a.csv", tmp_path / "a.rttm")
+    assert rows["speaker"].tolist() == ["Ann", "Ann", ""]
 
 
-def test_times_in_milliseconds_are_never_taken_for_seconds(call, tmp_path):
+def test_times_in_milliseconds_are_never_taken_for_seconds(model, call, tmp_path):
     (tmp_path / "a.tsv").write_text("start\tend\ttext\n0\t2000\tOne\n2300\t3900\tTwo\n")
-    turns = read_conversation(call, tmp_path / "a.tsv", None, "").turns
-    assert [(turn.start, turn.end) for turn in turns] == [(0, 2), (2.3, 3.9)]
+    rows = model.predict(call, tmp_path / "a.tsv", "none")
+    assert rows[["start", "end"]].values.tolist() == [[0, 2], [2.3, 3.9]]
     (tmp_path / "a.csv").write_text("speaker,start,end\nA,0,2000\nB,2300,3900\n")
-    with pytest.raises(UserError, match="with times in seconds"):
-        read_conversation(call, tmp_path / "a.csv", None, "")
+    assert model.predict(call, tmp_path / "a.csv")["start"].tolist() == [0, 2.3]
 
 
-def test_whisper_gives_timed_rows_across_its_blocks(model, tmp_path, monkeypatch):
+def test_arrays_and_data_frames_give_the_rows_of_their_files(model, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with av.open(MEDIA) as file:
+        frames = np.array([frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)])
     [sound] = read_sounds(FORMAT_1, [Clip(MEDIA.name)])
-    seconds = len(sound) / 16_000
-    # The second copy lies across the first block's end.
-    gap = np.zeros(round((56 - seconds) * 16_000))
-    monkeypatch.setattr(recogniser, "BLOCK", 60.0)
-    media = write_wav(tmp_path / "a.wav", np.concatenate([sound, gap, sound]))
-    rows = model.predict(media, whisper="openai/whisper-tiny")
-    assert all({"no_speaker", "transcribed"} <= set(flags.split()) for flags in rows["flags"])
-    assert rows["start"].is_monotonic_increasing
-    assert rows["end"].max() == pytest.approx(56 + float(TURNS[-1]["end"]), abs=1.5)
-    heard = " ".join(rows["text"]).lower()
-    longest = [max(turn["text"].lower().split(), key=len).strip(".,!?") for turn in TURNS]
-    assert sum(heard.count(word) >= 2 for word in longest) >= len(TURNS) - 1
+    table = pd.read_csv(TABLE).drop(columns="media")
+    answer = model.answer(Media((sound, 16_000), (frames, 10)), table)
+    expected = model.predict(MEDIA, table.to_dict("records"))
+    # AAC's noise differs by where its decoder starts, and the arrays were decoded in one go.
+    np.testing.assert_allclose(answer.rows.filter(like="p_"), expected.filter(like="p_"), atol=0.02)
+    assert answer.clips == [None] * len(TURNS)
+    assert all(face.ndim == 2 for face in answer.faces)
+    with pytest.raises(UserError, match="after the media ends"):
+        model.predict((sound[:16_000], 16_000), table)
+    assert not list(tmp_path.glob("hgf-*"))
+
+
+def test_samples_give_exactly_the_rows_of_their_wav(model, call, tmp_path):
+    rate, samples = wavfile.read(call)
+    transcript = write_transcript(tmp_path / "a.srt")
+    assert model.predict((samples, rate), transcript).equals(model.predict(call, transcript))
+
+
+def test_rows_keep_a_tables_ids_and_columns(model):
+    row = {"dialogue": "d", "utterance": "007", "speaker": "A", "text": "Yes.", "agent": "Bo"}
+    rows = model.predict(transcript=[row | {"emotion": "mine", "p_value": "0.5"}])
+    assert rows.iloc[0, len(COLUMNS) :].to_dict() == {
+        "dialogue": "d", "utterance": "007", "agent": "Bo", "input_emotion": "mine",
+        "input_p_value": "0.5",
+    }  # fmt: skip
+
+
+def test_a_model_of_made_up_data_says_so(tmp_path, capsys):
+    folder = shutil.copytree(BUNDLE, tmp_path / "demo")
+    facts = {
+        key: value for key, value in read_index(folder).items() if key not in ("version", "files")
+    }
+    (folder / "bundle.json").unlink()
+    seal(folder, facts | {"data": facts["data"] | {"made_up": True}})
+    answer = package.load(folder).answer(transcript=write_transcript(tmp_path / "a.txt"))
+    assert answer.rows["flags"].str.contains("made_up_model").all()
+    assert "made-up data" in capsys.readouterr().err
+    assert answer.about["name"] == "demo (hgf-milag)"
+
+
+def test_the_result_never_replaces_a_clip_that_the_table_names(hgf, call, tmp_path):
+    (tmp_path / "t.csv").write_text("speaker,text,media\nA,Yes.,call.wav\n")
+    before = call.read_bytes()
+    command = "predict", "--model", BUNDLE, "--transcript", "t.csv", "--format", "csv", "-o", call
+    assert "one of the inputs" in hgf(*command)
+    assert "one of the inputs" in hgf(*command, MEDIA)
+    assert call.read_bytes() == before
+
+
+def test_the_command_offers_every_writer_and_takes_an_encoding(hgf, tmp_path):
+    assert set(Format) == {*WRITERS, "table", "html"}
+    (tmp_path / "a.txt").write_bytes("Ann: Да.\nBo: Нет.".encode("koi8-r"))
+    printed = hgf("predict", "--model", BUNDLE, "--transcript", "a.txt", "--encoding", "koi8-r")
+    assert "Нет." in printed
 
 
 def test_the_commands_formats_agree(hgf, call, tmp_path):
@@ -166,8 +213,9 @@ def test_the_commands_formats_agree(hgf, call, tmp_path):
     assert table["p_joy"].tolist() == pytest.approx([row["p_joy"] for row in rows], abs=1e-6)
     hgf(*command, "-o", "out.vtt")
     assert [(t.start, t.speaker, t.text) for t in read_turns(tmp_path / "out.vtt")] == [
-        (row["start"], row["speaker"], f"[{row['emotion']}] {row['text']}") for row in rows
+        (row["start"], row["speaker"], row["text"]) for row in rows
     ]
+    assert f"[{rows[1]['emotion']}] {rows[1]['text']}" in (tmp_path / "out.vtt").read_text()
     printed = hgf(*command)
     assert "[bold]" in printed
     assert "\x1b" not in printed
@@ -186,6 +234,13 @@ def test_the_commands_formats_agree(hgf, call, tmp_path):
         ("--transcript a.txt --format vtt", "WebVTT needs"),
         ("--transcript a.srt --format vtt -o a.srt", "one of the inputs"),
         ("--transcript gone.srt", "gone.srt"),
+        ("call.wav --speakers 0", "from 1 to 50"),
+        ("call.wav --speakers two", "a number, an RTTM file"),
+        ("--transcript a.srt --speakers 2", "needs one recording"),
+        ("call.wav --language English", "not a language code"),
+        ("call.wav bad.mp4 --transcript a.srt", "a.srt is not a folder"),
+        ("call.wav a.srt", "named after no recording"),
+        ("call.wav bad.mp4 -o all.html", "Add -o FOLDER"),
     ],
 )
 def test_a_mistake_ends_in_a_message(hgf, call, tmp_path, arguments, message):

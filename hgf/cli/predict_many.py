@@ -1,0 +1,138 @@
+"""`hgf predict` on several recordings. One that fails does not stop the rest."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hgf.cli.results import (
+    FILE_FORMATS,
+    Format,
+    format_for,
+    require_safe_to_write,
+    write_answer,
+    write_rows,
+)
+from hgf.compute.progress import note
+from hgf.data.store import digest, read_json, write_json
+from hgf.errors import UserError, without_controls
+from hgf.inference.finding import Job, find_jobs
+from hgf.inference.predictor import Answer, Predictor
+
+RECORD = ".hgf-results"
+
+
+def predict_many(
+    model: Predictor,
+    paths: Sequence[Path],
+    transcripts: Path | None,
+    options: Mapping[str, Any],
+    form: Format | None,
+    out: Path | None,
+    inputs: Sequence[Path | None],
+) -> None:
+    """To a folder with a file for each recording, or else to one table."""
+    if transcripts and not transcripts.is_dir():
+        raise UserError(
+            f"{transcripts} is not a folder. For several recordings, name each transcript after "
+            "its recording, and put it beside that or in the folder that --transcript names."
+        )
+
+    def asked(job: Job) -> dict[str, Any]:
+        return {**options, "speakers": options["speakers"] or job.rttm}
+
+    def answer(job: Job) -> Answer:
+        return model.answer(job.media, job.transcript, **asked(job))
+
+    if out is None or (not out.is_dir() and (out.exists() or out.suffix.lower() in FILE_FORMATS)):
+        jobs = find_jobs(paths, transcripts)
+        read = [path for job in jobs for path in (job.media, job.transcript, job.rttm)]
+        require_safe_to_write(out, [*inputs, *read])
+        failed = _to_one_table(jobs, answer, format_for(out, form), out)
+    else:
+        results = Results(out, format_for(out, form or Format.csv))
+        jobs = find_jobs(paths, transcripts, results.files())
+        states = {job: _state(model, job, asked(job)) for job in jobs}
+        left = [job for job in jobs if not results.has(job, states[job])]
+        if len(left) < len(jobs):
+            note(f"{len(jobs) - len(left)} of {len(jobs)} are finished, and are skipped.")
+        failed = _each(left, lambda job: results.make(job, states[job], answer))
+    if failed:
+        raise UserError(f"{len(failed)} of {len(jobs)} failed: {', '.join(failed)}.")
+
+
+class Results:
+    """A folder of results, and a record of what each was made from. Other files are never lost."""
+
+    def __init__(self, folder: Path, form: Format) -> None:
+        self.folder, self.form, self.record = folder, form, folder / RECORD
+        try:
+            self.made: dict[str, str] = dict(read_json(self.record))
+        except (FileNotFoundError, ValueError, TypeError):
+            self.made = {}
+
+    def files(self) -> set[Path]:
+        return {(self.folder / name).resolve() for name in self.made}
+
+    def has(self, job: Job, state: str) -> bool:
+        name = job.name + self.form.suffix
+        return self.made.get(name) == state and (self.folder / name).is_file()
+
+    def make(self, job: Job, state: str, answer: Callable[[Job], Answer]) -> None:
+        name = job.name + self.form.suffix
+        if (path := self.folder / name).exists() and name not in self.made:
+            raise UserError(f"{path} is not a result of this command. Name another folder.")
+        found = answer(job)
+        self._remember(name, "")  # Ours even if the run is killed while it is written
+        write_answer(found, self.form, path)
+        self._remember(name, state)
+
+    def _remember(self, name: str, state: str) -> None:
+        self.made[name] = state
+        write_json(self.record, self.made)
+
+
+def _state(model: Predictor, job: Job, options: Mapping[str, Any]) -> str:
+    """It changes with the model, the options, or any file that is read."""
+    paths = [job.media, job.transcript, options["speakers"]]
+    found = [path.stat() for path in paths if isinstance(path, Path) and path.exists()]
+    said = {name: getattr(value, "name", value) for name, value in options.items()}
+    return digest(model.facts, said, [(file.st_size, file.st_mtime_ns) for file in found])
+
+
+def _to_one_table(
+    jobs: Sequence[Job], answer: Callable[[Job], Answer], form: Format, out: Path | None
+) -> list[str]:
+    if form not in (Format.table, Format.csv, Format.json):
+        raise UserError(f"One {form} file holds one recording. Add -o FOLDER --format {form}.")
+    tables = []
+
+    def add(job: Job) -> None:
+        found = answer(job)
+        require_safe_to_write(out, found.named)
+        if form is Format.table:
+            print(without_controls(job.name))
+            write_rows(found.rows, form, None)
+        else:
+            rows = found.rows.rename(columns={"recording": "input_recording"})
+            tables.append(rows.assign(recording=job.name))
+
+    failed = _each(jobs, add)
+    if tables:
+        write_rows(pd.concat(tables, ignore_index=True), form, out)
+    return failed
+
+
+def _each(jobs: Sequence[Job], work: Callable[[Job], None]) -> list[str]:
+    """The names of those that failed."""
+    failed = []
+    for number, job in enumerate(jobs, start=1):
+        files = " with ".join(str(path) for path in (job.media, job.transcript) if path)
+        note(f"[{number}/{len(jobs)}] {files}")
+        try:
+            work(job)
+        except (UserError, OSError) as error:
+            note(f"error: {error}")
+            failed.append(job.name)
+    return failed

@@ -1,0 +1,54 @@
+"""The recording that a prediction is asked for: a file, or arrays in a file that soon goes."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from hgf.errors import UserError
+from hgf.media.arrays import Media, Timed, write_recording
+from hgf.media.container import UnreadableMedia
+from hgf.media.probe import Probe, probe
+from hgf.transcripts.readers import SUFFIXES
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")
+TEXT_SUFFIXES = (*SUFFIXES, *TABLE_SUFFIXES)
+GivenMedia = str | PathLike[str] | Media | Timed
+
+
+@dataclass(frozen=True)
+class Recording:
+    path: Path
+    name: str  # For messages
+    holds: Probe
+    is_temporary: bool = False
+
+
+@contextmanager
+def opened(media: GivenMedia | None) -> Iterator[Recording | None]:
+    if media is None or (isinstance(media, str) and not media):
+        yield None
+    elif isinstance(media, str | PathLike):
+        path = Path(media).expanduser()
+        try:
+            yield _checked(path)
+        except UnreadableMedia as error:
+            raise UserError(f"{path} cannot be read: {error}.") from error
+    else:
+        with tempfile.TemporaryDirectory(prefix="hgf-") as folder:
+            path = write_recording(media, Path(folder))
+            yield Recording(path, "the media", probe(path), is_temporary=True)
+
+
+def _checked(path: Path) -> Recording:
+    if path.suffix.lower() in TEXT_SUFFIXES:
+        raise UserError(f"{path} is not a recording. Give it as the transcript (--transcript).")
+    found = probe(path)
+    if not found.exists:
+        raise UserError(f"{path} is not a file. A recording is a local file, never a URL.")
+    if not (found.channels or found.has_video):
+        reason = found.audio_fault or found.video_fault or "it has neither sound nor picture"
+        raise UnreadableMedia(reason)
+    return Recording(path, str(path), found)
