@@ -1,4 +1,4 @@
-"""`experiments-flow`: `hgf study`, with one Prefect task for each variant."""
+"""`experiments-flow`: `hgf study`, with one Prefect task for each stage of each variant."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,7 @@ from prefect import flow
 
 from hgf.orchestration.artifacts import publish_studies
 from hgf.orchestration.studies import OUT, run_studies
-from hgf.orchestration.tasks import variant_task
+from hgf.orchestration.tasks import as_task
 
 WORKSPACE = Path(__file__).resolve().parents[1]
 
@@ -24,5 +24,5 @@ def experiments_flow(
         note: What the data is. It goes into the page and every table.
     """
     files = [Path(name) for name in (studies.split() if isinstance(studies, str) else studies)]
-    tables = run_studies(WORKSPACE, files, overrides, note, variant_task)
+    tables = run_studies(WORKSPACE, files, overrides, note, as_task)
     publish_studies(tables, WORKSPACE / OUT / "index.html")

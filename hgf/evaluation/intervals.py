@@ -60,8 +60,10 @@ def interval(table: pd.DataFrame) -> Interval:
     """For one system's weighted F1, as a mean over its seeds."""
     scores = _Scores.of(table)
     found = _around([scores.by_seed], scores.without_each_dialogue, scores.dialogues)
-    if found.low is None or found.high is None:
-        return found
+    if found.low is None or found.high is None or found.low == found.high:
+        return Interval(
+            found.value, None, None, found.seeds
+        )  # All right, say, which bounds nothing
     return Interval(found.value, max(found.low, 0), min(found.high, 1), found.seeds)
 
 

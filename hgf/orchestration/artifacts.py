@@ -9,6 +9,7 @@ from prefect import get_run_logger
 from prefect.artifacts import create_markdown_artifact
 
 from hgf.data.store import read_json
+from hgf.studies.comparison import shown_scores
 
 SCORES = {"weighted_f1": "Weighted F1", "macro_f1": "Macro F1", "accuracy": "Accuracy"}
 
@@ -45,7 +46,7 @@ def publish_studies(tables: Mapping[str, Sequence[Mapping[str, Any]]], page: Pat
         cells = [
             [
                 _as_text(row["variant"]),
-                *(f"{row[f'{split}_weighted_f1']:.4f}" for split in ("dev", "test")),
+                *shown_scores(row),
                 row["test_verdict"] or "",
             ]
             for row in rows

@@ -5,16 +5,18 @@ import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from hgf.components.settings import read_params
-from hgf.data.store import digest, write_text
+from hgf.data.store import digest, file_digest, write_text
 from hgf.errors import UserError
 from hgf.workspace.files import dump_yaml
 from hgf.workspace.parameters import PATHS, assign, parse_assignments
+from hgf.workspace.stamps import FOLDER as STAMPS
 
 Overrides = str | list[str] | Mapping[str, Any]
 UNSHARED = {".git", ".dvc", ".prefect", "runs", "outputs", "reports", "bundle", "dvc.lock"}
@@ -54,7 +56,9 @@ def parse_overrides(overrides: Overrides) -> dict[str, Any]:
     return parse_assignments(overrides)
 
 
-def side_workspace(workspace: Path, values: Mapping[str, Any]) -> Path:
+def side_workspace(
+    workspace: Path, values: Mapping[str, Any], params: dict[str, Any] | None = None
+) -> Path:
     """A folder under runs/ with its own parameters and outputs, and links to all else.
 
     Paths in it read as they do in the workspace, so DVC finds finished stages in the shared cache.
@@ -62,7 +66,7 @@ def side_workspace(workspace: Path, values: Mapping[str, Any]) -> Path:
     """
     from dvc.repo import Repo
 
-    params = read_params(workspace / "params.yaml")
+    params = deepcopy(params) if params else read_params(workspace / "params.yaml")
     assign(params, values)
     for section, name in (key.split(".") for key in PATHS):
         if str((params.get(section) or {}).get(name)).startswith(".."):
@@ -77,7 +81,12 @@ def side_workspace(workspace: Path, values: Mapping[str, Any]) -> Path:
     )
     write_text(folder / "params.yaml", dump_yaml(params).decode())
     for name in COPIED:
-        shutil.copyfile(workspace / name, folder / name)
+        if not (folder / name).is_file() or file_digest(folder / name) != file_digest(
+            workspace / name
+        ):
+            shutil.copyfile(workspace / name, folder / name)
+            # `stamps` may have marked this folder's dvc.yaml to run it always. It must look again.
+            shutil.rmtree(folder / STAMPS, ignore_errors=True)
     for entry in workspace.iterdir():
         link = folder / entry.name
         if entry.name not in UNSHARED and not (link.exists() or link.is_symlink()):

@@ -65,7 +65,17 @@ def test_scores_by_change_length_gender_and_speaker(result):
         "Speaker 1": (0.67, 18),
         "Speaker 2": (0.5, 12),
     }
-    assert all(row["low"] is not None for row in result.details["slices"]["gender"])
+
+
+def test_a_slice_has_an_interval_unless_every_dialogue_scores_the_same(result):
+    assert [row["low"] for row in result.details["slices"]["gender"]] == [None, None]
+    turns = result.predictions[["dialogue", "utterance"]].itertuples(index=False)
+    utterances = [Utterance("test", d, u, gender=["female", "male"][int(u) % 2]) for d, u in turns]
+    varied = result.predictions.assign(
+        predicted=["anger"] * 5 + [*result.predictions["predicted"][5:]]
+    )
+    for row in analyse(varied, utterances).details["slices"]["gender"]:
+        assert row["low"] < row["weighted_f1"] < row["high"]
 
 
 def test_words_names_and_folders_stay_out_of_all_but_the_private_folder(result, tmp_path):
