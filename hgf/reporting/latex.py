@@ -11,6 +11,7 @@ ESCAPES = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
 )
 SCORES = {"accuracy": "Acc.", "unweighted_accuracy": "UA", "macro_f1": "Macro F1"}
+LONG_NAME = 18
 Row = Mapping[str, Any]
 
 
@@ -39,17 +40,20 @@ def _table(rows: Sequence[Row], columns: Mapping[str, list[str]], caption: str, 
     best = max(row["test_weighted_f1"] for row in rows) if len(rows) > 1 else None
     body = []
     for row, *cells in zip(rows, *columns.values(), strict=True):
-        cells = [_text(row["variant"]), *cells]
+        name = _text(row["variant"])
+        wrapped = rf"\parbox[t]{{9em}}{{\raggedright {name}\strut}}"
+        cells = [wrapped if len(row["variant"]) > LONG_NAME else name, *cells]
         bold = row["test_weighted_f1"] == best
         body.append(" & ".join(rf"\textbf{{{c}}}" if bold else c for c in cells) + r" \\")
     lines = [
         r"\begin{table*}",
-        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+        r"\footnotesize\setlength{\tabcolsep}{3pt}",
         rf"\caption{{{_text(caption)}}}",
         rf"\label{{{label}}}",
+        r"\makebox[\linewidth]{%",  # Centred, even if it is wider than the text
         rf"\begin{{tabular}}{{l{'r' * len(columns)}}}",
         *(r"\toprule", " & ".join(["", *columns]) + r" \\", r"\midrule", *body, r"\bottomrule"),
-        r"\end{tabular}",
+        r"\end{tabular}}",
         r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"

@@ -14,9 +14,9 @@ MARKERS = "o^sDvP*X<>"
 
 def difference_plot(rows: Sequence[Mapping[str, Any]]) -> Figure:
     figure = Figure((9, 0.9 + 0.3 * len(rows)), layout="constrained")
-    for axes, split in zip(
-        figure.subplots(1, 2, sharex=True, sharey=True), ("dev", "test"), strict=True
-    ):
+    splits = [s for s in ("dev", "test") if any(row[f"{s}_low"] is not None for row in rows)]
+    [panels] = figure.subplots(1, len(splits), sharex=True, sharey=True, squeeze=False)
+    for axes, split in zip(panels, splits, strict=True):
         axes.axvline(0, color="#999", linewidth=1)
         for place, row in enumerate(rows):
             if row[f"{split}_low"] is not None:
@@ -24,7 +24,7 @@ def difference_plot(rows: Sequence[Mapping[str, Any]]) -> Figure:
                     100 * row[f"{split}_{p}"] for p in ("low", "difference", "high")
                 )
                 axes.plot([low, value, high], [place] * 3, "o-", color="#2b6ca3", markevery=[1])
-        axes.set_yticks(range(len(rows)), shortened([row["variant"] for row in rows], 32))
+        axes.set_yticks(range(len(rows)), shortened([row["variant"] for row in rows], 48))
         axes.set(xlabel=f"Difference on {split}, in points", ylim=(len(rows) - 0.5, -0.5))
     return figure
 
