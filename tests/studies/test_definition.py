@@ -101,5 +101,6 @@ def test_each_fold_runs_with_each_encoder_and_encoders_share_no_seed(tmp_path, p
 
 
 def test_keys_may_be_left_to_their_defaults():
-    study = read_study(ROOT / "studies/gender.yaml", params := {"corpus": {"root": "a"}}, {})
+    params = {"corpus": {"kind": "table", "root": "a"}}
+    study = read_study(ROOT / "studies/gender.yaml", params, {})
     assert [study.parts(values, params) for values in study.variants.values()] == [[{}]] * 5

@@ -8,7 +8,11 @@ OURS = pd.DataFrame(
     [
         (split, "007", turn, seed, label, "joy")
         for seed in (0, 1)
-        for split, turn, label in [("dev", "0", "joy"), ("test", "0", "anger"), ("test", "1", "joy")]
+        for split, turn, label in [
+            ("dev", "0", "joy"),
+            ("test", "0", "anger"),
+            ("test", "1", "joy"),
+        ]
     ],
     columns=["split", "dialogue", "utterance", "seed", "label", "predicted"],
 )

@@ -111,7 +111,9 @@ def test_dvc_finds_a_variant_done_and_the_workspace_is_untouched(study):
 
 def test_folds_are_scored_as_one_test_set(study):
     [row] = table(study, "folds").to_dict("records")
-    folds = [pd.read_csv(study.folder / f"{run}/reports/predictions.csv") for run in row["run"].split()]
+    folds = [
+        pd.read_csv(study.folder / f"{run}/reports/predictions.csv") for run in row["run"].split()
+    ]
     test = pd.concat(folds).query("split == 'test'")
     assert len(test) == test["utterance"].nunique() == 180
     for name, value in score(list(test["label"]), list(test["predicted"])).items():
