@@ -1,7 +1,5 @@
 """The table that the prediction page saves, which is a corpus to train on."""
 
-import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,8 +7,6 @@ from typing import Any
 from hgf.data.schema import Clip
 from hgf.files.spreadsheet import as_text
 
-PARTS, SHORTEST_PART, LONGEST_PART = 10, 8, 50  # The lengths count turns.
-SPLITS = 3
 NOBODY = "unknown"
 KEPT = ("gender", "region", "face", "group")  # Where the transcript was a table that has them
 COLUMNS = (
@@ -26,11 +22,10 @@ def table_rows(
 
     The page works out the full path when it saves, so that it need not hold one.
     """
-    dialogues = _dialogues([str(row.get("dialogue") or name) for row in rows])
     table = []
-    for number, (row, clip, dialogue) in enumerate(zip(rows, clips, dialogues, strict=True)):
+    for number, (row, clip) in enumerate(zip(rows, clips, strict=True)):
         cells = {
-            "dialogue": dialogue,
+            "dialogue": row.get("dialogue") or name,
             "utterance": row.get("utterance") or number,
             "speaker": row["speaker"] or NOBODY,
             "text": row["text"],
@@ -42,19 +37,3 @@ def table_rows(
         }
         table.append({key: as_text(str(v)) for key, v in cells.items() if v not in (None, "")})
     return table
-
-
-def _dialogues(names: Sequence[str]) -> list[str]:
-    """Training holds out whole dialogues, so a few long ones are cut into even parts."""
-    lengths = Counter(names)
-    if len(lengths) >= PARTS:
-        return list(names)
-    longest = min(max(SHORTEST_PART, math.ceil(len(names) / PARTS)), LONGEST_PART)
-    longest = max(1, min(longest, len(names) // SPLITS))
-    seen: Counter[str] = Counter()
-    dialogues = []
-    for name in names:
-        parts = math.ceil(lengths[name] / longest)
-        dialogues.append(f"{name}-{seen[name] * parts // lengths[name] + 1}" if parts > 1 else name)
-        seen[name] += 1
-    return dialogues

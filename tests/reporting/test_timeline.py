@@ -11,12 +11,10 @@ from hgf.corpora.prepare import prepare
 from hgf.corpora.readers import read_corpus
 from hgf.corpora.settings import CorpusSettings
 from hgf.reporting.colours import colour_of, colours_of
-from hgf.reporting.corrections import table_rows
 from hgf.reporting.timeline import render_timeline
-from hgf.reporting.turns import records
 from tests.inference.conversations import BUNDLE, TURNS, write_transcript
 from tests.recordings import tone, write_wav
-from tests.reporting.answers import LABELS, answer_of, rows_of
+from tests.reporting.answers import LABELS, answer_of
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -106,7 +104,7 @@ def test_a_label_corrected_by_keyboard_is_saved_in_a_table_that_trains(page, sho
         (clip.path, clip.start, clip.end) for clip in answer.clips
     ]
     assert not any(u.flags for u in utterances)
-    assert Counter(u.split for u in utterances).keys() == {"train", "dev", "test"}
+    assert Counter(u.split for u in utterances) == {"train": 24, "dev": 3, "test": 3}
 
 
 def test_only_checked_labels_are_saved_on_request_and_dialogues_stay_whole(page, show, tmp_path):
@@ -159,14 +157,6 @@ def test_a_served_page_plays_the_url_that_it_is_given(page, tmp_path):
     with page.expect_download() as download:
         page.click("#save")
     assert '"a.wav","0.0","1.5"' in download.value.path().read_text("utf-8")
-
-
-@pytest.mark.parametrize(("turns", "parts"), [(3, 3), (13, 4), (200, 10), (2000, 40)])
-def test_one_recording_is_cut_into_enough_even_parts_to_hold_some_out(turns, parts):
-    table = table_rows(records(rows_of([{}] * turns)), [None] * turns, "call")
-    lengths = Counter(row["dialogue"] for row in table)
-    assert len(lengths) == parts
-    assert max(lengths.values()) - min(lengths.values()) <= 1
 
 
 def test_a_label_keeps_its_colour_and_no_two_on_a_page_share_one():
