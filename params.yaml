@@ -6,6 +6,7 @@ corpus:
   test_session: 5
   modalities: [audio, text, visual]
   min_coverage: 0.9
+  language: en
   folds: null
   fold: 0
   fold_by: dialogue

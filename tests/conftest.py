@@ -23,6 +23,22 @@ def private_cache(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
+def shared_cache(private_cache, made_once, monkeypatch):
+    """For the recogniser and the voice encoder, which are slow to prepare."""
+    monkeypatch.setenv("HGF_CACHE", str(made_once("speech cache", Path.mkdir)))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("Chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
 def hgf(monkeypatch, tmp_path, capsys):
     """Run the command; give what it printed, or its error."""
     monkeypatch.chdir(tmp_path)

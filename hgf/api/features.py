@@ -79,4 +79,5 @@ def extract(table: pd.DataFrame, params: Given = None, /, **sections: Any) -> Fe
             chosen.fit(rows)
             vectors[modality] = chosen.extract(rows)
             chosen.extractor.cached = False  # From now on it meets new recordings.
-    return Features(rows, vectors, extractors, source)
+    language = settings.model_dump(include={"language"} & settings.model_fields_set)
+    return Features(rows, vectors, extractors, source | language)

@@ -29,9 +29,17 @@ def evaluate(
     data: Features | pd.DataFrame,
     split: str | None = None,
     map: Mapping[str, str | None] | None = None,
+    live: bool = False,
 ) -> Result:
-    """Score the test split, or all of a table that has no splits. `map` renames its labels."""
+    """Score the test split, or all of a table that has no splits. `map` renames its labels.
+
+    With `live`, each turn is scored from its past alone.
+    """
     if isinstance(data, Features):
+        if live:
+            raise UserError(
+                "Features have read later turns too. For a live score, give the corpus."
+            )
         if model.bundle.extractors and any(
             found is not data.extractors.get(m) for m, found in model.bundle.extractors.items()
         ):
@@ -43,7 +51,7 @@ def evaluate(
         if "split" not in (data := pd.DataFrame(data)):
             data = data.assign(split="test")
         with corpus_in(data) as corpus:
-            found = score_corpus(model, corpus, split or "test", map or {})
+            found = score_corpus(model, corpus, split or "test", map or {}, live)
     table, labels = found.predictions, found.details["labels"]
     ids = [Utterance(*row).key for row in table[["split", "dialogue", "utterance"]].to_numpy()]
     confusion = pd.DataFrame(found.details["confusion"], labels, labels).astype(int)

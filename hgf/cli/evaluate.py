@@ -30,6 +30,9 @@ def evaluate(
         Path | None, typer.Option("--out", "-o", metavar="FILE", help="The report, as .html.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+    live: Annotated[
+        bool, typer.Option("--live", help="Score each turn from its past alone.")
+    ] = False,
     labels: Labels = None,
     test_session: TestSession = None,
     columns: Column = None,
@@ -63,7 +66,7 @@ def evaluate(
         note("The corpus names no test split, so all of it is scored.")
         split = EVERY_SPLIT
     mapping = dict(pair.rsplit("=", 1) for pair in maps or [])
-    result = score_corpus(predictor, corpus, split or "test", mapping)
+    result = score_corpus(predictor, corpus, split or "test", mapping, live)
     scores = result.metrics[result.details["split"]]
     if as_json:
         print(json.dumps(scores, indent=2))

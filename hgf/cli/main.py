@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from hgf.cli.app import serve_app
 from hgf.cli.corpus import audit, export
 from hgf.cli.doctor import doctor
 from hgf.cli.evaluate import evaluate
@@ -22,6 +23,7 @@ app = typer.Typer(
 app.add_typer(faces, name="faces")
 for command in (predict, evaluate, audit, export, init, new, study, upgrade, doctor):
     app.command()(command)
+app.command("app")(serve_app)
 
 
 @app.command()

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from hgf.cli.results import Format, format_for, require_safe_to_write, write_answer
+from hgf.errors import UserError
 from hgf.inference.defaults import WHISPER
 
 
@@ -47,6 +48,9 @@ def predict(
         Path | None,
         typer.Option("--out", "-o", metavar="PATH", help="A file, or for many a folder."),
     ] = None,
+    live: Annotated[
+        bool, typer.Option("--live", help="Read sound from a pipe, and print each turn as JSON.")
+    ] = False,
     trust_code: Annotated[
         bool, typer.Option("--trust-code", help="Run the code that the bundle carries.")
     ] = False,
@@ -54,7 +58,7 @@ def predict(
     """Give each turn of a conversation an emotion."""
     from hgf.inference.bundle import locate_bundle
     from hgf.inference.predictor import load
-    from hgf.inference.request import parse_language, parse_speakers
+    from hgf.inference.request import Request, parse_language, parse_speakers
 
     paths, folder = media or [], locate_bundle(model)
     options: dict[str, Any] = {
@@ -63,6 +67,13 @@ def predict(
         "language": parse_language(language),
         "encoding": encoding,
     }
+    if live:
+        from hgf.cli.predict_live import predict_live
+
+        if paths or transcript or out or encoding or form not in (None, Format.json):
+            raise UserError("--live reads standard input and prints JSON lines. Name no files.")
+        predict_live(folder, trust_code, Request(**options))
+        return
     inputs = [*paths, transcript, Path(speakers or ""), *folder.rglob("*")]
     if len(paths) > 1 or (paths and any(p and p.is_dir() for p in (paths[0], transcript, out))):
         from hgf.cli.predict_many import predict_many

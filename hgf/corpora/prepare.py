@@ -70,4 +70,5 @@ def _require_trainable(utterances: Sequence[Utterance], root: str) -> None:
 def source_of(corpus: Corpus, settings: CorpusSettings) -> dict[str, Any]:
     """What a bundle and a report say of where the data came from."""
     source = {"kind": settings.kind, "corpus": corpus.name, "name": Path(settings.root).name}
+    source["language"] = settings.language
     return {**source, "made_up": True} if corpus.made_up else source

@@ -16,7 +16,7 @@ READERS = Kind(
         for name in ("table", "meld", "iemocap", "features", "dailydialog", "goemotions", "mix")
     },
     listed={"labels": None, "test_session": 5},
-    beside=("root", "modalities", "min_coverage", "folds", "fold", "fold_by"),
+    beside=("root", "modalities", "min_coverage", "language", "folds", "fold", "fold_by"),
 )
 
 
@@ -25,6 +25,7 @@ class CorpusSettings(Naming):
     root: str = Field(min_length=1)
     modalities: tuple[Modality, ...] = MODALITIES
     min_coverage: float = Field(0.9, ge=0, le=1)
+    language: str = Field("en", pattern="^[a-z]{2,3}$")
     folds: int | None = Field(None, ge=2, le=1000)
     fold: int = Field(0, ge=0)
     fold_by: Literal["dialogue", "speaker"] = "dialogue"

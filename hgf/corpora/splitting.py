@@ -10,7 +10,7 @@ from hgf.data.store import digest
 HELD_OUT_SHARE = 0.1
 MAX_HELD_OUT_SHARE = 0.25
 MAX_SHARE_OF_FEW = 0.45  # Lets three groups take one split each
-FEWEST_TO_CUT = 10  # Labelled utterances
+FEWEST_TO_CUT = 4  # Labelled utterances
 SHORTEST_COPY = 20  # Characters. "What?" is said many times, and is no leak.
 Tie = Callable[[Dialogue], Iterable[Hashable]]  # Dialogues that have one in common stay together.
 Group = list[Dialogue]
@@ -118,7 +118,7 @@ def _by_stretches(utterances: Sequence[Utterance], splits: Sequence[Split]) -> l
         labelled = sum(bool(utterances[place].label) for place in dialogue)
         if labelled < FEWEST_TO_CUT:
             continue
-        each, passed = round(HELD_OUT_SHARE * labelled), 0
+        each, passed = max(1, round(HELD_OUT_SHARE * labelled)), 0
         for place in reversed(dialogue):
             passed += bool(utterances[place].label)
             if (stretch := max(passed - 1, 0) // each) < len(splits):

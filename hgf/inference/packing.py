@@ -42,6 +42,7 @@ def assemble(
         "labels": model.labels,
         "dims": model.dims,
         "extractors": {modality: found.facts() for modality, found in extractors.items()},
+        "language": source.get("language", "en"),
         "window": window,
         "model": run["model"],
         "train": run["settings"] | {key: run[key] for key in ("seed", "epoch", "temperature")},

@@ -20,6 +20,7 @@ from hgf.graphs.masking import flags_of
 from hgf.inference.bundle import READY, Bundle, locate_bundle, open_bundle
 from hgf.inference.conversation import read_conversation
 from hgf.inference.defaults import WHISPER
+from hgf.inference.live import HISTORY, Live
 from hgf.inference.recording import GivenMedia, opened
 from hgf.inference.request import Progress, Request, parse_language, parse_speakers
 from hgf.inference.table_turns import Place, Table
@@ -132,6 +133,10 @@ class Predictor:
             [previews.get(utterance.key) for utterance in utterances],
             _files_named(found.places, transcript),
         )
+
+    def live(self, history: int = HISTORY) -> Live:
+        """A conversation to `add` turns to as they come, which holds up to `history` of them."""
+        return Live(self, history)
 
     def _in_language(self, utterances: list[Utterance], spoken: str | None) -> list[Utterance]:
         own = self.facts.get("language", "en")

@@ -3,31 +3,40 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from hgf.compute.progress import note
+import pandas as pd
+
+from hgf.compute.progress import note, progress
 from hgf.corpora.audit import duplicate_ids
 from hgf.corpora.corpus import Corpus
 from hgf.data.emotions import counterpart
 from hgf.data.schema import SPLITS, Utterance, group_dialogues, located
 from hgf.errors import UserError
-from hgf.evaluation.analysis import Evaluation
+from hgf.evaluation.analysis import Evaluation, analyse
 from hgf.evaluation.evaluate import evaluate
 from hgf.files.cells import parse_label
 from hgf.graphs.build import build_graph
 from hgf.graphs.graphset import GraphSet
 from hgf.inference.predictor import Predictor
+from hgf.transcripts.turn import Turn
 from hgf.vectors import Vectors
 
 EVERY_SPLIT = "all"
 
 
 def score_corpus(
-    model: Predictor, corpus: Corpus, split: str, mapping: Mapping[str, str | None]
+    model: Predictor,
+    corpus: Corpus,
+    split: str,
+    mapping: Mapping[str, str | None],
+    live: bool = False,
 ) -> Evaluation:
     """`mapping` renames the corpus's labels. One that is mapped to nothing is context only."""
     if twice := next(duplicate_ids(corpus.utterances), None):
         raise UserError(f"{twice.message} Give each utterance of a dialogue its own.")
     chosen = of_split(located(corpus.utterances, corpus.folder), split)
     rows = relabelled(chosen, mapping, model.labels, {u.label for u in corpus.utterances})
+    if live:
+        return _score_live(model, _as_one_split(rows, {})[0] if split == EVERY_SPLIT else rows)
     if corpus.features:
         features = {str(modality): vectors for modality, vectors in corpus.features.items()}
         if model.bundle.extractors:
@@ -53,6 +62,18 @@ def score_features(
     keys = [utterance.key for dialogue in dialogues for utterance in dialogue]
     sets = {str(rows[0].split): GraphSet(graphs, keys, model.labels, dims)}
     return evaluate({model.facts["train"]["seed"]: model.bundle.model}, sets, rows)
+
+
+def _score_live(model: Predictor, rows: Sequence[Utterance]) -> Evaluation:
+    """Each turn from its past alone, by the very road that live turns take."""
+    answers = []
+    for dialogue in progress(group_dialogues(rows), "Scoring live"):
+        conversation = model.live()
+        for u in dialogue:
+            row = conversation.take(Turn(u.text, speaker=u.speaker), u)
+            known = {"split": u.split, "dialogue": u.dialogue, "utterance": u.id, "label": u.label}
+            answers.append(known | {"predicted": row["emotion"], **row.filter(regex="^p_")})
+    return analyse(pd.DataFrame(answers), rows)
 
 
 def of_split(utterances: Sequence[Utterance], split: str) -> list[Utterance]:

@@ -16,18 +16,9 @@ from tests.inference.conversations import BUNDLE, TURNS, write_transcript
 from tests.recordings import tone, write_wav
 from tests.reporting.answers import LABELS, answer_of
 
-CHROMIUM = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
 MARKUP = "</script><script>document.title = 'ran'</script><img src=x onerror=\"alert('ran')\">"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not CHROMIUM:
-        pytest.skip("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 @pytest.fixture

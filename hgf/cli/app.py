@@ -1,0 +1,61 @@
+"""`hgf app`."""
+
+import os
+import re
+import secrets
+import socket
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hgf.errors import UserError
+from hgf.inference.defaults import WHISPER
+
+SHORTEST_TOKEN = 16
+
+
+def serve_app(
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A bundle. By default, the ready model.")
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    host: Annotated[str, typer.Option(help="Any but loopback needs a token.")] = "127.0.0.1",
+    whisper: Annotated[str, typer.Option(help="Transcribes a bare recording.")] = WHISPER,
+    trust_code: Annotated[
+        bool, typer.Option("--trust-code", help="Run the code that the bundle carries.")
+    ] = False,
+) -> None:
+    """Serve a page and an HTTP API on this machine, with the model loaded once."""
+    import uvicorn
+
+    from hgf.inference.predictor import load
+    from hgf.orchestration.same_origin import LOOPBACK
+    from hgf.service import limits
+    from hgf.service.app import make_app
+
+    token = os.environ.get("HGF_TOKEN") or (None if host in LOOPBACK else secrets.token_urlsafe())
+    if token and not re.fullmatch(rf"[A-Za-z0-9_-]{{{SHORTEST_TOKEN},}}", token):
+        raise UserError(f"HGF_TOKEN must be {SHORTEST_TOKEN} or more letters, digits, - or _.")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listening = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise UserError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port."
+        ) from error
+    with listening:
+        loaded = load(model, trust_code)
+        service = make_app(loaded, whisper, token)
+        if "text" in loaded.modalities:
+            loaded.live().add("Hello.")  # So that the first caller does not wait for the encoder
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}/"
+        secret = "?token=$HGF_TOKEN" if os.environ.get("HGF_TOKEN") else f"?token={token}"
+        print(f"Open {address}{secret if token else ''}  (Ctrl-C stops it)", flush=True)
+        # No access log: an address may hold the token, or a job's id.
+        settings = uvicorn.Config(
+            service, log_level="warning", access_log=False, ws_max_size=limits.MESSAGE_BYTES
+        )
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(settings).run([listening])

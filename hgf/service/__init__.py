@@ -1,0 +1,1 @@
+"""`hgf app`: one page and an HTTP API, over one loaded model."""

@@ -1,0 +1,87 @@
+"""What the API takes and gives, as OpenAPI describes it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
+
+from hgf.files.text import MAX_CHARACTERS
+from hgf.service import limits
+
+Time = Annotated[float, Field(ge=0, le=1e7, allow_inf_nan=False, description="In seconds")]
+
+
+class GivenTurn(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    text: str = Field(max_length=MAX_CHARACTERS, examples=["We won!"])
+    speaker: str | None = Field(None, max_length=200)
+    start: Time | None = None
+    end: Time | None = None
+
+
+class LiveTurn(GivenTurn):
+    text: str = Field("", max_length=MAX_CHARACTERS)
+    media: Base64Bytes | None = None  # A file of just this turn
+
+
+class Turns(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    turns: list[GivenTurn] = Field(min_length=1, max_length=limits.TURNS)
+
+
+class Row(BaseModel):
+    """It also has `p_<label>` for each label, and `vote_<modality>` for each modality."""
+
+    model_config = ConfigDict(extra="allow")
+
+    start: float | None
+    end: float | None
+    speaker: str
+    text: str
+    emotion: str
+    flags: str
+
+
+class Rows(BaseModel):
+    rows: list[Row]
+    notes: list[str]
+
+
+class Status(BaseModel):
+    id: str
+    state: Literal["waiting", "running", "done", "failed"]
+    progress: float = Field(description="The share of the recording that has been heard")
+    error: str | None = None
+    notes: list[str] = []
+
+
+class About(BaseModel):
+    name: str
+    labels: list[str]
+    modalities: list[str]
+
+
+class Refusal(BaseModel):
+    detail: str
+
+
+REFUSALS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Refusal, "description": meaning}
+    for status, meaning in {
+        400: "The body cannot be parsed",
+        401: "The token is missing",
+        404: "No such job",
+        409: "The job has not finished",
+        413: "Past the limit on size",
+        422: "The input is not usable; `detail` says why",
+        429: "The queue is full",
+    }.items()
+}
+
+
+def first_fault(faults: Sequence[Mapping[str, Any]]) -> str:
+    """Where it is and what is wrong, without quoting the input."""
+    place = ".".join(ascii(part).strip("'") for part in faults[0]["loc"] if part != "body")
+    return f"{place or 'The message'}: {faults[0]['msg']}."

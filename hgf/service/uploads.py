@@ -1,0 +1,74 @@
+"""A recording and a transcript that were sent to us. A request never names a path of ours."""
+
+import re
+import shutil
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from fastapi import UploadFile
+
+from hgf.errors import UserError
+from hgf.inference.predictor import Answer, Predictor
+from hgf.inference.recording import TABLE_SUFFIXES
+from hgf.inference.table_turns import read_table_turns
+from hgf.service.work import Task
+
+LONGEST_NAME = 50
+
+
+@dataclass(frozen=True)
+class Upload:
+    folder: Path
+    media: Path | None
+    transcript: Path | None
+
+    @classmethod
+    def save(cls, media: UploadFile | None, transcript: UploadFile | None) -> "Upload":
+        # A browser sends a file with no name for a field that was left empty.
+        files = [file if file and file.filename else None for file in (media, transcript)]
+        if not any(files):
+            raise UserError("Send a recording, a transcript or both.")
+        folder = Path(tempfile.mkdtemp(prefix="hgf-upload-"))
+        try:
+            paths = [file and _save(file, folder / str(n)) for n, file in enumerate(files)]
+        except OSError:
+            shutil.rmtree(folder)
+            raise
+        return cls(folder, *paths)
+
+    def answer(self, model: Predictor, options: dict[str, Any], task: Task) -> Answer:
+        try:
+            self._require_no_paths(options["encoding"])
+            answer = model.answer(self.media, self.transcript, **options, progress=task.report)
+        except UserError as error:
+            raise UserError(self._by_name(str(error))) from None
+        task.notes[:] = map(self._by_name, task.notes)
+        clips = [clip and replace(clip, path=Path(clip.path).name) for clip in answer.clips]
+        return replace(answer, clips=clips)
+
+    def delete(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _require_no_paths(self, encoding: str | None) -> None:
+        if self.transcript and self.transcript.suffix.lower() in TABLE_SUFFIXES:
+            _, places = read_table_turns(self.transcript, self.media, encoding)
+            if any(clip for place in places for clip in place.clips):
+                raise UserError(
+                    f"{self.transcript} names media files, which cannot be opened here. Send the "
+                    "recording with it, or remove its media and audio_clip columns."
+                )
+
+    def _by_name(self, message: str) -> str:
+        return re.sub(rf"{re.escape(str(self.folder))}[/\\]\d[/\\]", "", message)
+
+
+def _save(file: UploadFile, folder: Path) -> Path:
+    """Under its own name, as near as is safe: the suffix says what it is, and messages quote it."""
+    name = re.split(r"[/\\]", file.filename or "")[-1]
+    path = folder / (re.sub(r"[^\w .()+,-]", "_", name)[-LONGEST_NAME:].strip(". ") or "file")
+    folder.mkdir()
+    with path.open("wb") as copy:
+        shutil.copyfileobj(file.file, copy)
+    return path

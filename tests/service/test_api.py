@@ -1,0 +1,192 @@
+import base64
+import io
+import json
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+from hgf.reporting.turns import records
+from hgf.service import limits
+from hgf.service.app import make_app
+from tests.inference.conversations import MEDIA, TURNS, write_transcript
+from tests.recordings import tone, write_wav
+from tests.service.conftest import serving
+from tests.workspaces import wait_until
+
+WORDS = [{"speaker": turn["speaker"], "text": turn["text"]} for turn in TURNS]
+TEXT = {"transcript": ("a.txt", b"Ann: A secret word.\nBo: Yes.")}
+
+
+def live(client, **options):
+    return connect(f"ws://127.0.0.1:{client.base_url.port}/api/live", proxy=None, **options)
+
+
+def finished(client, job):
+    def status():
+        found = client.get(f"/api/jobs/{job.json()['id']}").json()
+        return found if found["state"] in ("done", "failed") else None
+
+    return wait_until(status)
+
+
+@pytest.fixture
+def endless(app, monkeypatch):
+    """Work that goes on, reporting its progress, until it is stopped. Gives how much is running."""
+    running = []
+
+    def answer(*_, progress, **__):
+        running.append(1)
+        try:
+            wait_until(lambda: progress(0.5))
+        finally:
+            running.pop()
+
+    monkeypatch.setattr(app.state.service.model, "answer", answer)
+    return running
+
+
+def test_twenty_clients_at_once_get_their_own_serial_answers(client, model):
+    talks = [[*WORDS[n % 5 :], {"speaker": f"client {n}", "text": "Yes."}] for n in range(20)]
+
+    def ask(number):
+        if number % 2:
+            return client.post("/api/predict", json={"turns": talks[number]}).json()["rows"][-1]
+        with live(client) as session:
+            return [
+                session.send(json.dumps(t)) or json.loads(session.recv()) for t in talks[number]
+            ][-1]
+
+    with ThreadPoolExecutor(20) as clients:
+        answers = list(clients.map(ask, range(20)))
+    for talk, answer in zip(talks, answers, strict=True):
+        assert answer == pytest.approx(records(model.predict(transcript=talk))[-1], abs=1e-5)
+
+
+def test_a_job_gives_what_predict_gives_and_leaves_no_file(client, model, scratch, tmp_path):
+    transcript = write_transcript(tmp_path / "a.srt")
+    files = {
+        "recording": ("../my call.mp4", MEDIA.read_bytes()),
+        "transcript": ("a.srt", transcript.read_bytes()),
+    }
+    job = client.post("/api/jobs", files=files)
+    assert (job.status_code, finished(client, job)["state"]) == (202, "done")
+    wait_until(lambda: not scratch(), 10)
+    place = f"/api/jobs/{job.json()['id']}"
+    rows = pd.read_csv(io.StringIO(client.get(f"{place}/result?format=csv").text))
+    expected = model.predict(MEDIA, transcript)
+    pd.testing.assert_frame_equal(rows.filter(like="p_"), expected.filter(like="p_"), atol=1e-5)
+    page = client.get(f"{place}/result?format=html").text
+    assert "my%20call.mp4" in page and "hgf-upload" not in page
+    assert client.delete(place).status_code == 204
+    assert client.get(place).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("files", "data", "message"),
+    [
+        ({"transcript": ("a.csv", f"text,media\nHi,{MEDIA}")}, {}, "a.csv names media files"),
+        (
+            {"transcript": ("a.csv", f"text,audio_clip\nHi,{MEDIA}"), "recording": ("a.wav", b"")},
+            {},
+            "a.csv names media files",
+        ),
+        (TEXT, {"speakers": "/etc/passwd"}, "speakers: String should match"),
+        ({"recording": ("noise.mp4", bytes(900))}, {}, "noise.mp4 cannot be read"),
+        ({"other": ("a.txt", b"Hi")}, {}, "Send a recording"),
+    ],
+)
+def test_bad_input_and_paths_are_refused_in_words(client, scratch, files, data, message):
+    response = client.post("/api/predict/files", files=files, data=data)
+    assert response.status_code == 422
+    assert response.json()["detail"].startswith(message)
+    wait_until(lambda: not scratch(), 10)
+
+
+def test_json_turns_name_no_media(client):
+    turn = {"text": "Hi", "media": str(MEDIA)}
+    assert client.post("/api/predict", json={"turns": [turn]}).status_code == 422
+
+
+def test_a_full_queue_is_refused_until_there_is_room(client, endless, scratch, monkeypatch):
+    monkeypatch.setattr(limits, "QUEUE", 3)
+    *jobs, refused = (client.post("/api/jobs", files=TEXT) for _ in range(4))
+    assert (refused.status_code, refused.headers["Retry-After"]) == (429, "5")
+    wait_until(lambda: client.get(f"/api/jobs/{jobs[0].json()['id']}").json()["progress"] == 0.5)
+    for job in jobs:
+        client.delete(f"/api/jobs/{job.json()['id']}")
+    wait_until(lambda: not (endless or scratch()), 10)
+    assert client.post("/api/jobs", files=TEXT).status_code == 202
+
+
+def test_a_client_that_goes_away_leaves_no_file_or_work(client, endless, scratch, monkeypatch):
+    request = client.build_request("POST", "/api/predict/files", files=TEXT)
+    headers = "".join(f"{name}: {value}\r\n" for name, value in request.headers.items())
+    with socket.create_connection(("127.0.0.1", client.base_url.port)) as caller:
+        caller.sendall(
+            f"POST /api/predict/files HTTP/1.1\r\n{headers}\r\n".encode() + request.read()
+        )
+        wait_until(lambda: endless and scratch(), 10)
+    wait_until(lambda: not (endless or scratch()), 10)
+
+    client.post("/api/jobs", files=TEXT)
+    wait_until(lambda: endless, 10)
+    monkeypatch.setattr(limits, "UNWATCHED", 0)
+    wait_until(lambda: not (endless or scratch()), 10)
+
+
+def test_a_body_past_the_limit_is_refused_with_or_without_a_length(client, monkeypatch):
+    monkeypatch.setattr(limits, "UPLOAD_BYTES", 50)
+    monkeypatch.setattr(limits, "MESSAGE_BYTES", 50)
+    assert client.post("/api/jobs", files=TEXT).status_code == 413
+    assert client.post("/api/predict", content=iter([b" " * 40] * 2)).status_code == 413
+
+
+def test_a_live_session_takes_media_survives_a_bad_turn_and_is_counted(
+    client, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(limits, "SESSIONS", 1)
+    sound = base64.b64encode(write_wav(tmp_path / "a.wav", tone()).read_bytes()).decode()
+    with live(client) as session:
+        session.send("{}")
+        assert "neither words nor media" in json.loads(session.recv())["error"]
+        session.send(json.dumps({"text": "Hi.", "media": sound}))
+        assert json.loads(session.recv())["vote_audio"]
+        with live(client) as second, pytest.raises(ConnectionClosed, match="1013"):
+            second.recv()
+
+
+def test_other_origins_and_hosts_are_refused(client):
+    for headers in ({"Origin": "http://example.org"}, {"Host": "example.org"}):
+        assert (
+            client.post("/api/predict", json={"turns": WORDS}, headers=headers).status_code == 403
+        )
+    with pytest.raises(InvalidStatus):
+        live(client, origin="http://example.org")
+
+
+def test_with_a_token_any_host_answers_but_only_to_its_holder(model):
+    with serving(make_app(model, "", "secret")) as client:
+        named = {"Host": "example.org"}
+        for given, status in (("", 401), ("Bearer wrong", 401), ("Bearer secret", 200)):
+            headers = named | {"Authorization": given}
+            assert client.get("/api/model", headers=headers).status_code == status
+        with pytest.raises(InvalidStatus):
+            live(client)
+        assert client.get("/?token=secret", follow_redirects=True).status_code == 200
+        assert client.get("/api/model", headers={"Origin": "http://example.org"}).status_code == 403
+
+
+def test_no_log_holds_words_even_when_we_fail(client, app, monkeypatch, capfd, caplog):
+    assert client.post("/api/predict/files", files=TEXT).json()["notes"]
+
+    def fail(given):
+        raise KeyError(given[0].text)
+
+    monkeypatch.setattr(app.state.service.model, "describe", fail)
+    assert client.post("/api/predict/files", files=TEXT).status_code == 500
+    log = "".join(capfd.readouterr()) + caplog.text
+    assert "KeyError" in log and "secret" not in log
