@@ -3,6 +3,8 @@
 import contextlib
 import json
 import re
+import time
+import urllib.error
 import urllib.request
 
 import psutil
@@ -12,16 +14,17 @@ from tests.workspaces import TABLE, Workspace, free_port, stages_run, wait_until
 
 pytestmark = pytest.mark.xdist_group("one server")
 RUN = ("prefect", "deployment", "run", "train-flow/local")
+STAGES = 14
 
 
 class Served(Workspace):
     port = free_port()
 
-    def ask(self, route, body=None):
+    def ask(self, route, body=None, **headers):
         request = urllib.request.Request(
             f"http://127.0.0.1:{self.port}/api/{route}",
             data=None if body is None else json.dumps(body).encode(),
-            headers={"Content-Type": "application/json"},
+            headers={"Content-Type": "application/json", **headers},
         )
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
             return json.load(reply)
@@ -60,7 +63,7 @@ def served(finished, tiny_encoder, tmp_path_factory):
 def test_a_run_does_every_stage_once_and_matches_dvc_repro(served, finished):
     assert (served.hashes(), served.stale()) == (finished.hashes(), set())
     tasks = served.ask("task_runs/filter", {"flow_runs": {"id": {"any_": [served.first_run]}}})
-    assert len(tasks) == len(stages_run(served.log(served.first_run))) == 12
+    assert len(tasks) == len(stages_run(served.log(served.first_run))) == STAGES
     by_name = {task["name"]: task for task in tasks}
     assert by_name["faces"]["start_time"] < by_name["audio"]["end_time"]
     assert by_name["audio"]["start_time"] < by_name["faces"]["end_time"]
@@ -74,13 +77,15 @@ def test_a_run_does_every_stage_once_and_matches_dvc_repro(served, finished):
 
 def test_a_second_run_does_no_work(served):
     log = served.log(served.watch_flow())
-    assert (stages_run(log), log.count("didn't change, skipping")) == ([], 12)
+    assert (stages_run(log), log.count("didn't change, skipping")) == ([], STAGES)
 
 
 def test_overrides_use_the_cache_and_leave_the_workspace_alone(served, finished):
     before = served.read("params.yaml"), served.read("dvc.lock")
     run = served.watch_flow("--param", "overrides=train.epochs=1 train.seeds=5")
-    assert sorted(stages_run(served.log(run))) == ["bundle", "evaluate", "report", "train@5"]
+    assert sorted(stages_run(served.log(run))) == [
+        *("bundle", "evaluate", "report", "stamps", "train@5")
+    ]
     [curves] = served.folder.glob("runs/*/reports/curves.csv")
     assert [line[:4] for line in curves.read_text().splitlines()] == ["seed", "5,1,"]
     assert (served.read("params.yaml"), served.read("dvc.lock")) == before
@@ -91,7 +96,7 @@ def test_the_experiments_flow_runs_a_study(served):
     (served.folder / "mine.yaml").write_text("variants: {Ours: {}}")
     command = "prefect", "deployment", "run", "experiments-flow/local", "--watch"
     output = served.run(*command, "--watch-interval=1", "--param", "studies=mine.yaml")
-    assert stages_run(served.log(re.search(r"UUID: (\S+)", output)[1])) == []
+    assert stages_run(served.log(re.search(r"UUID: (\S+)", output)[1])) == ["stamps"]
     [table] = [a["data"] for a in served.ask("artifacts/filter", {}) if a["key"] == "studies"]
     score = json.loads(served.read("reports/metrics.json"))["test"]["weighted_f1"]
     assert f"| {score:.4f} |" in table
@@ -102,15 +107,18 @@ def test_a_failed_stage_fails_the_flow_with_its_message(served):
     run = served.watch_flow("--param", "overrides=corpus.root=bad.csv", succeeds=False)
     state = served.state(run)
     assert state["type"] == "FAILED"
-    assert "Stage prepare failed: error: bad.csv, row 2: split is" in state["message"]
+    assert "Stage stamps failed: error: bad.csv, row 2: split is" in state["message"]
 
 
 def test_cancelling_ends_the_stage(served):
     def training():
+        if "train@0" not in stages_run(served.log(run)):
+            time.sleep(0.5)
+            return None
         found = psutil.Process(served.process.pid).children(recursive=True)
         for process in found:
             with contextlib.suppress(psutil.Error):
-                if "pipeline.train" in process.cmdline():
+                if "hgf.orchestration.worker" in process.parent().cmdline():
                     return [process, process.parent()]
         return None
 
@@ -126,6 +134,15 @@ def test_cancelling_ends_the_stage(served):
 def test_a_second_workspace_cannot_take_the_deployment(served, workspace):
     workspace.edit("prefect.toml", "4200", str(served.port))
     assert "Another workspace serves" in workspace.run("make", "serve", succeeds=False)
+
+
+@pytest.mark.parametrize("headers", [{"Origin": "http://page.invalid"}, {"Host": "page.invalid"}])
+def test_a_foreign_page_can_neither_read_nor_post(served, headers):
+    for route, body in [("admin/settings", None), ("flows/", {"name": "foreign"})]:
+        with pytest.raises(urllib.error.HTTPError, match="403"):
+            served.ask(route, body, **headers)
+    assert "foreign" not in [flow["name"] for flow in served.ask("flows/filter", {})]
+    assert served.ask("flows/filter", {}, Origin=f"http://127.0.0.1:{served.port}")
 
 
 def test_the_server_sends_no_usage_reports(served):
