@@ -21,10 +21,10 @@ def attend_within_dialogues(
 ) -> Tensor:
     """`Σ_j softmax_j(q_i · k_j / √(key width / heads)) v_j`, over `i`'s dialogue.
 
-    All are `(nodes, width)`. With one head, values may be any multiple as wide as keys. A dialogue
-    past `LONGEST_SPAN` is cut into the fewest equal parts that fit, and each attends to itself.
+    All are `(nodes, width)`. With one head, values may be any multiple as wide as keys. In training,
+    a dialogue past `LONGEST_SPAN` is cut into the fewest equal parts that fit, each on its own.
     """
-    if lengths.max() > LONGEST_SPAN:
+    if torch.is_grad_enabled() and lengths.max() > LONGEST_SPAN:
         dialogues = torch.arange(len(query)).split(lengths.tolist())
         spans = [
             len(p) for d in dialogues for p in d.tensor_split(math.ceil(len(d) / LONGEST_SPAN))

@@ -158,9 +158,14 @@ def test_no_tensor_grows_with_length_squared():
     assert largest(3200) <= 10.5 * largest(320)
 
 
-def test_attention_takes_a_very_long_dialogue_in_equal_parts(monkeypatch):
+def test_training_alone_takes_a_very_long_dialogue_in_equal_parts(monkeypatch):
     x = torch.randn(25, 4)
-    expected = temporal_attention.attend_within_dialogues(x, x, x, torch.tensor([3, 8, 7, 7]))
+
+    def attend(*lengths):
+        return temporal_attention.attend_within_dialogues(x, x, x, torch.tensor(lengths))
+
+    in_parts, whole = attend(3, 8, 7, 7), attend(3, 22)
     monkeypatch.setattr(temporal_attention, "LONGEST_SPAN", 10)
-    found = temporal_attention.attend_within_dialogues(x, x, x, torch.tensor([3, 22]))
-    torch.testing.assert_close(found, expected)
+    torch.testing.assert_close(attend(3, 22), in_parts)
+    with torch.no_grad():
+        torch.testing.assert_close(attend(3, 22), whole)

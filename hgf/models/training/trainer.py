@@ -126,6 +126,7 @@ def train_model(
     code = code_digest(__name__), MODELS.source(design.name).digest()
     data = train.digest(), dev.digest(), start and tensor_digest(model.network.state_dict())
     checkpoint = entry_path("train", digest(origin, data, code, inputs))
+    note(f"Training on {device} ({describe_hardware(device)})")
     state = fit(learner, checkpoint, epochs, seed, settings.patience, start_counts=bool(start))
     score = state.best["dev_weighted_f1"]
     note(f"Seed {seed}: dev weighted F1 {score:.4f} at epoch {state.best_epoch}")
