@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 NO_SPEECH, UNSURE = 0.6, -1.0  # Whisper's own thresholds for a window that holds no speech
 SKIPPED_PAUSE: Seconds = 2.0
+WORD_GAP: Seconds = 0.2  # A shorter silence may lie inside a word.
 SHORT_WORD: Seconds = 0.2
 FLAGS = ("transcribed",)
 
@@ -56,7 +57,7 @@ class Recogniser:
         if language and language not in self.model.supported_languages:
             known = " ".join(self.model.supported_languages)
             raise UserError(f"{self.name} does not know the language '{language}'. It has: {known}")
-        if not len(spans := np.array(speech_spans(samples))):
+        if not len(spans := np.array(speech_spans(samples, WORD_GAP))):
             return Recognised([], language)
         segments, found = self.model.transcribe(
             audible(samples),

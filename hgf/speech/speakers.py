@@ -14,6 +14,8 @@ FLOOR = 0.045
 PER_SPREAD = 0.19  # More where each voice varies much,
 SECONDS_OF_DOUBT = 0.34  # where either has said little,
 PER_EFFORT = 0.57  # and where one may be the other, raised.
+# Seconds of speech in all. In a long recording, even one voice's quirks add up to minutes.
+MOST_CREDITED = 60
 
 
 def speaker_name(number: int) -> str:
@@ -75,11 +77,12 @@ def _all_differ(windows: Windows, labels: np.ndarray, centres: np.ndarray) -> bo
     spoken = seconds.sum(axis=0)
     spread = 1 - (seconds * (windows.vectors @ centres.T)).sum() / spoken.sum()
     effort = windows.effort @ seconds / spoken
+    credited = spoken * min(1, MOST_CREDITED / spoken.sum())
     one, other = np.triu_indices(len(centres), 1)
     needed = (
         FLOOR
         + PER_SPREAD * spread
-        + SECONDS_OF_DOUBT * (1 / spoken[one] + 1 / spoken[other])
+        + SECONDS_OF_DOUBT * (1 / credited[one] + 1 / credited[other])
         + PER_EFFORT * (effort[one] - effort[other]) ** 2
     )
     return bool((1 - (centres @ centres.T)[one, other] > needed).all())

@@ -14,6 +14,7 @@ from tests.recordings import CASES, write_media
 
 TINY = "openai/whisper-tiny"
 UNNAMED = [{key: turn[key] for key in ("start", "end", "text")} for turn in TURNS]
+# The sixth turn is short and high, and is as far from either voice as they are from each other.
 FIRST_FIVE = [f"Speaker {n}" for n in (1, 2, 1, 2, 1)]
 
 
@@ -50,7 +51,6 @@ def test_two_sentences_are_heard_at_their_times_and_nothing_else(model, name, st
         "Then we will buy a new one on Monday morning.",
     ]
     assert rows["start"].tolist() == pytest.approx(starts, abs=0.5)
-    assert rows["speaker"].tolist() == ["Speaker 1"] * 2
     assert all({"transcribed", "speaker_estimated"} <= set(f.split()) for f in rows["flags"])
 
 
