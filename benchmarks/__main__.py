@@ -12,6 +12,11 @@ from hgf.compute.progress import note
 
 # Each key's function, and whether that needs the real data
 BENCHMARKS = {
+    "predict_speedup": ("predicting:loaded", True),
+    "cold_start_speedup": ("predicting:cold_start", False),
+    "live_turn_over_forward": ("predicting:live_turn", True),
+    "live_growth": ("predicting:live_growth", True),
+    "recording_over_recogniser": ("recording:measure", True),
     "train_step_speedup": ("train_step:measure", False),
     "finetune_speedup": ("finetuning:measure", True),
     "extraction_over_decode": ("extraction:against_decoding", True),
@@ -32,7 +37,7 @@ def main() -> None:
     # One thread on either side, so that a ratio compares work and not how it spreads over cores.
     os.environ["OMP_NUM_THREADS"] = "1"
     ratios = {key: _here(key, data) if options.only else _in_own_process(key) for key in keys}
-    lines = (f"{key:24}{ratio:6.2f}" for key, ratio in ratios.items())
+    lines = (f"{key:28}{ratio:6.2f}" for key, ratio in ratios.items())
     print(json.dumps(ratios) if options.json else "\n".join(lines))
 
 

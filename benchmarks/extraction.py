@@ -8,15 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import av
-from hgf.features.audio.extract import IS10, AudioExtractor
 
 from benchmarks.timing import side_by_side
 from hgf.corpora.meld import read_meld
 from hgf.data.schema import Clip, Utterance
 from hgf.data.store import file_digest
+from hgf.features.choice import Chosen
 from hgf.features.visual.crops import FaceCrops
-from hgf.features.visual.densenet import SHIPPED_WEIGHTS
-from hgf.features.visual.extract import extract_visual
+from hgf.features.visual.extract import FaceFeatures
 from hgf.features.visual.faces import FacesSettings, extract_faces
 
 CLIPS, COPIES, ROUNDS = 11, 4, 3
@@ -28,7 +27,7 @@ def against_decoding(data: Path) -> dict[str, float]:
         rows = _copy_clips(data, folder, copies=1)
         decoding, extracting = side_by_side(
             lambda: [_decode(path) for path in folder.glob("*.mp4")],
-            lambda: extract_visual(_audio_and_faces(folder, rows, workers=1), SHIPPED_WEIGHTS),
+            lambda: FaceFeatures(FaceFeatures.Settings()).embed(_audio_and_faces(rows, workers=1)),
             rounds=2 * ROUNDS + 1,
         )
     return {"decode_seconds": decoding, "our_seconds": extracting, "ratio": extracting / decoding}
@@ -39,8 +38,8 @@ def with_two_workers(data: Path) -> dict[str, float]:
         folder = Path(name)
         rows = _copy_clips(data, folder, COPIES)
         one, two = side_by_side(
-            lambda: _audio_and_faces(folder, rows, workers=1),
-            lambda: _audio_and_faces(folder, rows, workers=2),
+            lambda: _audio_and_faces(rows, workers=1),
+            lambda: _audio_and_faces(rows, workers=2),
             rounds=ROUNDS,
         )
     return {"one_seconds": one, "two_seconds": two, "ratio": one / two}
@@ -59,7 +58,7 @@ def _copy_clips(data: Path, folder: Path, copies: int) -> list[Utterance]:
     rows = []
     for number, (utterance, source) in enumerate(filmed * copies):
         write_distinct_copy(source, path := folder / f"{number}.mp4")
-        clip = Clip(path.name, digest=file_digest(path))
+        clip = Clip(str(path), digest=file_digest(path))
         rows.append(replace(utterance, id=str(number), audio=clip, video=clip))
     return rows
 
@@ -71,9 +70,9 @@ def _decode(path: Path) -> int:
         return sum(1 for _ in file.decode(video=0, audio=0))
 
 
-def _audio_and_faces(folder: Path, rows: Sequence[Utterance], workers: int) -> FaceCrops:
+def _audio_and_faces(rows: Sequence[Utterance], workers: int) -> FaceCrops:
     """As the stages run them, into an empty cache."""
     with tempfile.TemporaryDirectory() as cache:
         os.environ.update(HGF_CACHE=cache, HGF_WORKERS=str(workers))
-        AudioExtractor(IS10).extract(folder, rows)
-        return extract_faces(folder, rows, FacesSettings())
+        Chosen.new("audio", {}).extract(rows)
+        return extract_faces(rows, FacesSettings().fps)

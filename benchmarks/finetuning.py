@@ -1,22 +1,24 @@
-"""An epoch of fine-tuning on a sample of MELD's text, against a plain transformers loop."""
+"""An epoch of fine-tuning on a sample of MELD's text, against transformers' Trainer."""
 
+import contextlib
+import io
+import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import torch
 import transformers
 
 from benchmarks.timing import seconds
-from hgf.compute.device import pick_device
-from hgf.compute.hub import quieten_transformers
+from hgf.compute.device import computing, pick_device, resolve_precision
+from hgf.compute.hub import quiet_transformers
 from hgf.corpora.meld import read_meld
 from hgf.data.schema import Utterance, training_labels
+from hgf.features.text.adapters import Adapter
 from hgf.features.text.encoder import TextEncoder
-from hgf.features.text.passages import write_passages
 from hgf.features.text.settings import FinetuneSettings
-from hgf.features.text.tuner import MAX_GRADIENT_NORM, WEIGHT_DECAY, Tuner
+from hgf.features.text.tuner import WEIGHT_DECAY, Tuner
 
 ENCODER = "distilbert/distilroberta-base"
 SETTINGS = FinetuneSettings(model=ENCODER, frozen_layers=0, batch_size=32)
@@ -24,50 +26,55 @@ SAMPLE = 768
 Epoch = Callable[[Sequence[Utterance]], object]
 
 
+@computing()
 def measure(data: Path) -> dict[str, float]:
-    train = [u for u in read_meld(data / "meld").utterances if u.split == "train"]
+    corpus = read_meld(data / "meld").utterances
+    train = [u for u in corpus if u.split == "train"]
     drawn = [train[row] for row in np.random.default_rng(0).permutation(len(train))]
     times = []
-    for make in (_plain_epoch, _our_epoch):
-        epoch = make(training_labels(train))
+    for make in (_trainers_epoch, _our_epoch):
+        epoch = make(corpus)
         epoch(drawn[-SETTINGS.batch_size :])  # Warm-up
         times.append(seconds(partial(epoch, drawn[:SAMPLE])))
-    return {"plain_seconds": times[0], "our_seconds": times[1], "ratio": times[0] / times[1]}
+    return {"trainer_seconds": times[0], "our_seconds": times[1], "ratio": times[0] / times[1]}
 
 
-def _our_epoch(labels: list[str]) -> Epoch:
-    encoder = TextEncoder(ENCODER, 0, SETTINGS.max_tokens, pick_device())
-    tuner = Tuner(encoder, labels, SETTINGS)
+def _our_epoch(corpus: Sequence[Utterance]) -> Epoch:
+    encoder = TextEncoder(Adapter(ENCODER), 0, SETTINGS.max_tokens, pick_device())
+    tuner = Tuner(encoder, corpus, SETTINGS)
 
     def epoch(rows: Sequence[Utterance]) -> None:
-        for batch in tuner.batches(write_passages(encoder, rows, context=False), epoch=0):
-            tuner.step(batch)
+        tuner.train = list(rows)
+        for batch in tuner.batches(0, np.random.default_rng(0)):
+            tuner.step(batch).item()
 
     return epoch
 
 
-def _plain_epoch(labels: list[str]) -> Epoch:
-    """It tunes what ours does: all but the word embeddings."""
-    quieten_transformers()
-    device = pick_device()
+@quiet_transformers()
+def _trainers_epoch(corpus: Sequence[Utterance]) -> Epoch:
+    """Like ours, it has batches by length, this CPU's precision and fixed word embeddings."""
+    labels, device = training_labels(corpus), pick_device()
     tokenizer = transformers.AutoTokenizer.from_pretrained(ENCODER)
     model = transformers.AutoModelForSequenceClassification.from_pretrained(
-        ENCODER, num_labels=len(labels), dtype=torch.float32
+        ENCODER, num_labels=len(labels)
     )
-    model.to(device).train().get_input_embeddings().requires_grad_(False)
-    weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimiser = torch.optim.AdamW(weights, 5e-5, weight_decay=WEIGHT_DECAY, fused=True)
+    model.get_input_embeddings().requires_grad_(False)
 
     def epoch(rows: Sequence[Utterance]) -> None:
-        for start in range(0, len(rows), SETTINGS.batch_size):
-            batch = rows[start : start + SETTINGS.batch_size]
-            inputs = tokenizer([u.text for u in batch], padding=True, return_tensors="pt")
-            inputs["labels"] = torch.tensor([labels.index(str(u.label)) for u in batch])
-            loss = model(**inputs.to(device)).loss
-            loss.backward()
-            torch.nn.utils.clip_grad_norm_(weights, MAX_GRADIENT_NORM)
-            optimiser.step()
-            optimiser.zero_grad()
-            loss.item()
+        examples = [{**tokenizer(u.text), "label": labels.index(str(u.label))} for u in rows]
+        with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
+            options = transformers.TrainingArguments(
+                folder,
+                per_device_train_batch_size=SETTINGS.batch_size,
+                num_train_epochs=1,
+                weight_decay=WEIGHT_DECAY,
+                train_sampling_strategy="group_by_length",
+                bf16=resolve_precision("auto", device) == "bf16",
+                use_cpu=device.type == "cpu",
+                save_strategy="no",
+                disable_tqdm=True,
+            )
+            transformers.Trainer(model, options, None, examples, processing_class=tokenizer).train()
 
     return epoch

@@ -19,16 +19,17 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
-from hgf.components.provenance import imported_modules
 
 from benchmarks.finetuning import ENCODER
 from benchmarks.made_up_corpus import write_corpus
 from benchmarks.timing import seconds
+from hgf.components.sources import Source
 from hgf.workspace.create import create_workspace
+from hgf.workspace.files import TEMPLATE
 
 STAGES = (
-    "prepare", "audio", "faces", "visual", "finetune", "text", "graphs", "train", "evaluate",
-    "bundle", "report",
+    "prepare", "audio", "faces", "visual", "finetune", "text", "graphs", "start", "train",
+    "evaluate", "bundle", "report",
 )  # fmt: skip
 TINY, BASE = (3, 4), (30, 20)  # Dialogues, and turns in each
 TENFOLD = {"more": (300, 20), "longer": (30, 200)}
@@ -45,7 +46,8 @@ SAMPLE_SECONDS = 0.005
 
 
 def measure() -> dict[str, float]:
-    modules = {m for stage in STAGES for m in imported_modules(f"pipeline.{stage}")}
+    stages = (Source.of_file("A stage", f"pipeline/{stage}.py", TEMPLATE) for stage in STAGES)
+    modules = {module for stage in stages for module in stage.reached()}
     multiprocessing.set_forkserver_preload([__name__, *sorted(m for m in modules if "hgf" in m)])
     with ThreadPoolExecutor(len(TENFOLD)) as lanes:
         growth = {key: ratio for lane in lanes.map(_growth, TENFOLD) for key, ratio in lane.items()}

@@ -11,9 +11,9 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def side_by_side(*works: Callable[[], object], rounds: int) -> list[float]:
+def side_by_side(*works: Callable[[], object], rounds: int, warm_up: bool = True) -> list[float]:
     """Each one's median time. They take turns, so that a busy spell slows all alike."""
-    for work in works:
-        work()  # Warm-up: lazy imports, kernels compiled on first use, files read into memory
+    for work in works if warm_up else ():
+        work()  # Lazy imports, kernels compiled on first use, files read into memory
     times = [[seconds(work) for work in works] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*times, strict=True)]

@@ -2,47 +2,50 @@
 
 from collections.abc import Callable, Iterator
 from itertools import count
+from typing import Any
 
 import numpy as np
 import torch
-from hgf.models.training.step import TrainingStep
-from torch_geometric.data import Batch, Data
+from torch_geometric.data import Batch
 
 from benchmarks.stock_model import StockModel
 from benchmarks.timing import side_by_side
-from hgf.compute.device import pick_device
+from hgf.compute.device import computing, pick_device
 from hgf.data.schema import GENDERS, Utterance
-from hgf.graphs.batching import collate, on_device
 from hgf.graphs.build import build_graph
+from hgf.graphs.graph import Graph
+from hgf.graphs.graphset import GraphSet
 from hgf.models.loss import joint_loss
 from hgf.models.settings import ModelSettings
 from hgf.models.stored import StoredModel
 from hgf.models.training.settings import TrainSettings
+from hgf.models.training.trainer import ModelLearner
 from hgf.vectors import Vectors
 
 DIMS = {"audio": 1582, "text": 1024, "visual": 342}
 LABELS = list("abcdef")
 DIALOGUES, SHORTEST, LONGEST, WINDOW = 120, 24, 72, 10
-SETTINGS = TrainSettings(batch_size=32, modality_dropout=0)
-ROUNDS = 25
+SETTINGS = TrainSettings(modality_dropout=0, precision="fp32")
+BATCH, ROUNDS = 32, 25
 
 
+@computing()
 def measure() -> dict[str, float]:
     device = pick_device()
-    graphs = on_device(made_up_graphs(), device)
+    graphs = GraphSet(made_up_graphs(), [], LABELS, DIMS).to(device)
     network = StoredModel.new(ModelSettings(), DIMS, LABELS).network.to(device)
     stock_step = _stock_step(StockModel(network).to(device))
-    our_step = TrainingStep(network, SETTINGS, device)
-    theirs, ours = draw_batches(graphs), draw_batches(graphs)
+    our_step = ModelLearner(network, graphs, graphs, SETTINGS, device).step
+    theirs, ours = draw_batches(graphs.graphs), draw_batches(graphs.dialogues)
     stock_time, our_time = side_by_side(
         lambda: stock_step(Batch.from_data_list(next(theirs))),
-        lambda: our_step(collate(next(ours))).item(),
+        lambda: our_step(next(ours)).item(),
         rounds=ROUNDS,
     )
     return {"stock_seconds": stock_time, "our_seconds": our_time, "ratio": stock_time / our_time}
 
 
-def made_up_graphs() -> list[Data]:
+def made_up_graphs() -> list[Graph]:
     """Two speakers, and random features."""
     random, graphs = np.random.default_rng(0), []
     for length in np.linspace(SHORTEST, LONGEST, DIALOGUES).round().astype(int):
@@ -58,10 +61,10 @@ def made_up_graphs() -> list[Data]:
     return graphs
 
 
-def draw_batches(graphs: list[Data]) -> Iterator[list[Data]]:
+def draw_batches(graphs: list[Any]) -> Iterator[list[Any]]:
     """A new batch each time, as in training: a repeated one would find its kernels compiled."""
     for seed in count():
-        drawn = np.random.default_rng(seed).permutation(len(graphs))[: SETTINGS.batch_size]
+        drawn = np.random.default_rng(seed).permutation(len(graphs))[:BATCH]
         yield [graphs[index] for index in drawn]
 
 

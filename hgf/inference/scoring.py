@@ -35,8 +35,12 @@ def score_corpus(
         raise UserError(f"{twice.message} Give each utterance of a dialogue its own.")
     chosen = of_split(located(corpus.utterances, corpus.folder), split)
     rows = relabelled(chosen, mapping, model.labels, {u.label for u in corpus.utterances})
+    if split == EVERY_SPLIT and not corpus.features:
+        if "test" in corpus.chosen_splits:  # We may have cut a recording in three.
+            rows = [replace(u, split="test") for u in rows]
+        rows, _ = _as_one_split(rows, {})
     if live:
-        return _score_live(model, _as_one_split(rows, {})[0] if split == EVERY_SPLIT else rows)
+        return _score_live(model, rows)
     if corpus.features:
         features = {str(modality): vectors for modality, vectors in corpus.features.items()}
         if model.bundle.extractors:

@@ -13,6 +13,7 @@ from hgf.features.choice import Chosen
 from hgf.features.text.adapters import Adapter
 from hgf.features.text.batches import shuffled_batches
 from hgf.features.text.encoder import TextEncoder
+from hgf.features.text.packed import PackedEncoder
 from hgf.features.text.passages import write_passages
 from hgf.features.text.tuner import Tuner
 from hgf.features.text.variation import vary
@@ -223,3 +224,14 @@ def test_variation_keeps_every_turn_and_makes_lone_and_bare_ones():
     assert [(u.id, u.speaker) for u in varied] == [(u.id, u.speaker) for u in rows]
     assert {u.text for u in varied} == {"Oh, it’s YOU!", "oh it's you"}
     assert {len(piece) for piece in group_dialogues(varied)} == {1, 2, 3, 4}
+
+
+def test_the_packed_pass_equals_transformers_own(tiny_encoder, tmp_path, on_the_hub):
+    tune(tiny_encoder, tmp_path, lora_rank=2)
+    packed, whole = PackedEncoder.open(Adapter.of(str(tmp_path)), 256), load(tmp_path)
+    texts = [*TEXTS, "<s> no </s>", "no " * 99]
+    batch = packed.tokenize(texts)
+    assert batch == whole.tokenize(texts)
+    for tokens, ours, theirs in zip(batch, packed.read(batch), whole.read(batch), strict=True):
+        torch.testing.assert_close(ours[: len(tokens)], theirs[: len(tokens)], atol=1e-4, rtol=0)
+    assert PackedEncoder.open(Adapter(str(write_tiny_encoder(tmp_path / "b", "bert"))), 256) is None

@@ -1,11 +1,10 @@
 """The prediction page, in a real browser."""
 
-import shutil
 from collections import Counter
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from hgf.corpora.prepare import prepare
 from hgf.corpora.readers import read_corpus
@@ -16,8 +15,6 @@ from tests.inference.conversations import BUNDLE, TURNS, write_transcript
 from tests.recordings import tone, write_wav
 from tests.reporting.answers import LABELS, answer_of
 
-    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-)
 MARKUP = "</script><script>document.title = 'ran'</script><img src=x onerror=\"alert('ran')\">"
 
 

@@ -72,10 +72,10 @@ class Adapter:
         (folder / WEIGHTS).write_bytes(save(named))
 
     @torch.no_grad()
-    def merge_into(self, model: nn.Module, layers: list[str]) -> None:
+    def merge_into(self, weights: Weights, layers: list[str]) -> None:
         for name in layers:
             down, up = (self.weights[f"{name}.lora_{part}.weight"] for part in "AB")
-            model.get_parameter(f"{name}.weight").addmm_(up, down, alpha=SCALE)
+            weights[f"{name}.weight"].addmm_(up, down, alpha=SCALE)
 
     def _config(self) -> dict[str, object]:
         return {

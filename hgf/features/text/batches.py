@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from hgf.features.text.encoder import Tokens
+from hgf.features.text.passages import Tokens
 
 TOKENS_PER_BATCH = 2048
 BATCHES_PER_POOL = 64

@@ -8,9 +8,7 @@ from torch import Tensor
 from hgf.compute.device import Precision, autocast
 from hgf.compute.progress import progress
 from hgf.features.text.batches import distinct_batches
-from hgf.features.text.encoder import Tokens
-from hgf.features.text.frozen import FrozenStates
-from hgf.features.text.passages import Passage
+from hgf.features.text.passages import Encoder, Passage, Tokens
 
 
 def pool(states: Tensor, passages: Sequence[Passage]) -> Tensor:
@@ -24,7 +22,7 @@ def pool(states: Tensor, passages: Sequence[Passage]) -> Tensor:
 
 @torch.no_grad()
 def embed_passages(
-    frozen: FrozenStates,
+    encoder: Encoder,
     passages: Sequence[Passage],
     title: str,
     precision: Precision = "fp32",
@@ -34,8 +32,6 @@ def embed_passages(
 
     `found` holds an earlier call's passages, which are not read again, and is left with this one's.
     """
-    encoder = frozen.encoder
-    encoder.model.eval()
     distinct = {passage.tokens: passage for passage in passages}
     found = {} if found is None else found
     for tokens in found.keys() - distinct.keys():
@@ -43,7 +39,7 @@ def embed_passages(
     for batch in progress(distinct_batches(distinct.keys() - found.keys()), title):
         read = [distinct[tokens] for tokens in batch]
         with autocast(precision, encoder.device):
-            states = encoder.last_states(batch, frozen.of(batch))
+            states = encoder.read(batch)
         vectors = pool(states, read).cpu()
         found.update(zip(batch, vectors.split([len(p.spans) for p in read]), strict=True))
     return torch.cat([found[passage.tokens] for passage in passages])

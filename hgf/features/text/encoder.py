@@ -1,7 +1,7 @@
 """A hub encoder or a tuned one, with its tokenizer."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
@@ -14,9 +14,9 @@ from hgf.compute.hub import fetching, hub_revision, quiet_transformers
 from hgf.errors import UserError
 from hgf.features.text.adapters import Adapter
 from hgf.features.text.cut import Cut
+from hgf.features.text.passages import Tokens
 from hgf.nn.onednn_linear import use_onednn
 
-Tokens = tuple[int, ...]
 PROBE = ["Well, that went badly.", "Well, that is the best news I have had all year!"]
 
 
@@ -50,11 +50,12 @@ class TextEncoder:
         self.positions: int = min(self.tokenizer.model_max_length, positions)
         self.max_tokens = min(max_tokens, self.positions)
         self.cut: Cut | None = None
+        self.kept: Callable[[Sequence[Tokens]], Sequence[Tensor]] | None = None  # Frozen states
         self.model.eval()
         self._freeze(frozen_layers)
         tuned = {name for name, weight in self.model.named_parameters() if weight.requires_grad}
         fixed = [name for name in source.layers if merged or f"{name}.weight" not in tuned]
-        source.merge_into(self.model, fixed)
+        source.merge_into(dict(self.model.named_parameters()), fixed)
         use_onednn(self.model.to(device))
 
     @property
@@ -69,6 +70,10 @@ class TextEncoder:
             split_special_tokens=True,  # A typed "<s>" or "<pad>" is text like any other.
         )
         return [tuple(ids) for ids in encoded["input_ids"]]
+
+    def read(self, batch: Sequence[Tokens]) -> Tensor:
+        self.model.eval()
+        return self.last_states(batch, self.kept(batch) if self.kept else ())
 
     def last_states(self, batch: Sequence[Tokens], lower: Sequence[Tensor] = ()) -> Tensor:
         """`(texts, longest, width)`. Given `lower`, the frozen layers are not run."""

@@ -10,7 +10,8 @@ from hgf.compute.cache import entry_path, read_entry, write_entry
 from hgf.compute.device import describe_hardware
 from hgf.compute.versions import versions
 from hgf.data.store import digest
-from hgf.features.text.encoder import TextEncoder, Tokens
+from hgf.features.text.encoder import TextEncoder
+from hgf.features.text.passages import Tokens
 
 
 class FrozenStates:

@@ -3,13 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from string import ascii_uppercase
+from typing import Protocol
+
+import torch
 
 from hgf.data.schema import Dialogue, Utterance, group_dialogues
 from hgf.errors import UserError
-from hgf.features.text.encoder import TextEncoder, Tokens
 
+Tokens = tuple[int, ...]
 MAX_PASSAGE_TOKENS = 512
 FIRST_TOKEN = (0, 1)
+
+
+class Encoder(Protocol):
+    name: str
+    width: int
+    positions: int
+    max_tokens: int
+    device: torch.device
+
+    def tokenize(self, texts: Sequence[str], limit: int | None = None) -> list[Tokens]: ...
+
+    def read(self, batch: Sequence[Tokens]) -> torch.Tensor:
+        """The last layer, without dropout: `(texts, longest, width)`."""
 
 
 @dataclass
@@ -23,7 +39,7 @@ class Passage:
 
 
 def write_passages(
-    encoder: TextEncoder, utterances: Sequence[Utterance], context: bool
+    encoder: Encoder, utterances: Sequence[Utterance], context: bool
 ) -> list[Passage]:
     spoken = [utterance for utterance in utterances if utterance.text]
     if context:
@@ -35,7 +51,7 @@ def write_passages(
     ]
 
 
-def _stretches(encoder: TextEncoder, dialogue: Dialogue) -> list[Passage]:
+def _stretches(encoder: Encoder, dialogue: Dialogue) -> list[Passage]:
     """`<s> A: words </s> B: words </s>`, cut between utterances.
 
     Speakers are lettered by first appearance, so that names play no part.
@@ -59,7 +75,7 @@ def _stretches(encoder: TextEncoder, dialogue: Dialogue) -> list[Passage]:
     return passages
 
 
-def _tokenize(encoder: TextEncoder, texts: Sequence[str]) -> list[tuple[Tokens, bool]]:
+def _tokenize(encoder: Encoder, texts: Sequence[str]) -> list[tuple[Tokens, bool]]:
     """Each text's tokens, and whether some were cut off."""
     longer = encoder.tokenize(texts, limit=encoder.max_tokens + 1)
     return [

@@ -15,9 +15,9 @@ from hgf.errors import UserError
 from hgf.features.text.adapters import Adapted, Adapter
 from hgf.features.text.batches import distinct_batches, shuffled_batches
 from hgf.features.text.embedding import embed_passages, pool
-from hgf.features.text.encoder import TextEncoder, Tokens
+from hgf.features.text.encoder import TextEncoder
 from hgf.features.text.frozen import FrozenStates
-from hgf.features.text.passages import Passage, write_passages
+from hgf.features.text.passages import Passage, Tokens, write_passages
 from hgf.features.text.settings import FinetuneSettings
 from hgf.features.text.variation import vary
 from hgf.nn.quick_dropout import use_quick_dropout
@@ -36,6 +36,7 @@ class Tuner(Learner):
         self, encoder: TextEncoder, utterances: Sequence[Utterance], settings: FinetuneSettings
     ) -> None:
         self.encoder, self.settings, self.frozen = encoder, settings, FrozenStates(encoder)
+        encoder.kept = self.frozen.of
         self.train, self.dev = (_labelled(utterances, split) for split in ("train", "dev"))
         self.labels = training_labels(utterances)
         self.shifts = share_shifts(utterances, self.labels)
@@ -88,7 +89,7 @@ class Tuner(Learner):
     @torch.no_grad()
     def score(self) -> Scores:
         passages = write_passages(self.encoder, self.dev, self.settings.context)
-        vectors = embed_passages(self.frozen, passages, "Scoring dev", self.precision)
+        vectors = embed_passages(self.encoder, passages, "Scoring dev", self.precision)
         probabilities = self.head(vectors.to(self.encoder.device)).softmax(dim=1)
         return dev_scores(probabilities.cpu().numpy(), np.array(self.classes(passages)))
 

@@ -1,0 +1,95 @@
+"""RoBERTa's forward pass on a CPU, once it is tuned, over texts joined end to end.
+
+It spends nothing on padding, and it spares each command the import of transformers, which takes
+longer than all the rest of its start. A test holds it to transformers' own.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+from tokenizers import Tokenizer
+from torch import Tensor
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+from hgf.data.store import read_json
+from hgf.features.text.adapters import Adapter
+from hgf.features.text.passages import Tokens
+from hgf.nn.onednn_linear import linear
+
+FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
+USUAL = {"hidden_act": "gelu", "position_embedding_type": "absolute", "is_decoder": False}
+
+
+class PackedEncoder:
+    device = torch.device("cpu")
+
+    def __init__(self, folder: Path, source: Adapter, max_tokens: int) -> None:
+        self.name, self.config = source.base, read_json(folder / "config.json")
+        self.width: int = self.config["hidden_size"]
+        longest = read_json(folder / "tokenizer_config.json").get("model_max_length", 10**9)
+        self.positions: int = min(longest, self.config["max_position_embeddings"] - 2)
+        self.max_tokens = min(max_tokens, self.positions)
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer.encode_special_tokens = True  # A typed "<s>" is text like any other.
+        self.tokenizer.no_padding()
+        stored = load_file(folder / "model.safetensors").items()
+        self.weights = {name.removeprefix("roberta."): weight.float() for name, weight in stored}
+        source.merge_into(self.weights, source.layers)
+
+    @classmethod
+    def open(cls, source: Adapter, max_tokens: int) -> "PackedEncoder | None":
+        """None unless it is a RoBERTa as published, and on this machine already."""
+        folder = Path(source.base)
+        if source.revision and not folder.is_dir():
+            from huggingface_hub import try_to_load_from_cache
+
+            found = try_to_load_from_cache(source.base, FILES[0], revision=source.revision)
+            folder = Path(found).parent if isinstance(found, str) else folder
+        if not all((folder / name).is_file() for name in FILES):
+            return None
+        config = read_json(folder / "config.json")
+        is_usual = all(config.get(key, value) == value for key, value in USUAL.items())
+        spaced = read_json(folder / "tokenizer_config.json").get("add_prefix_space")
+        if config["model_type"] != "roberta" or not is_usual or spaced:
+            return None
+        return cls(folder, source, max_tokens)
+
+    def tokenize(self, texts: Sequence[str], limit: int | None = None) -> list[Tokens]:
+        self.tokenizer.enable_truncation(limit or self.max_tokens)
+        return [tuple(self.tokenizer.encode(text).ids) for text in texts]
+
+    def read(self, batch: Sequence[Tokens]) -> Tensor:
+        lengths, table = [len(tokens) for tokens in batch], self.weights
+        ids = torch.tensor([token for tokens in batch for token in tokens])
+        places = torch.cat([torch.arange(n) for n in lengths]) + self.config["pad_token_id"] + 1
+        x = table["embeddings.word_embeddings.weight"][ids]
+        x += table["embeddings.token_type_embeddings.weight"][0]
+        x = self._norm("embeddings", x + table["embeddings.position_embeddings.weight"][places])
+        for layer in (f"encoder.layer.{n}" for n in range(self.config["num_hidden_layers"])):
+            heard = self._attend(f"{layer}.attention.self", x, lengths)
+            x = self._add(f"{layer}.attention.output", heard, x)
+            inner = functional.gelu(self._linear(f"{layer}.intermediate.dense", x))
+            x = self._add(f"{layer}.output", inner, x)
+        return pad_sequence(list(x.split(lengths)), batch_first=True)
+
+    def _attend(self, name: str, x: Tensor, lengths: list[int]) -> Tensor:
+        shape = 1, len(x), self.config["num_attention_heads"], -1
+        parts = (
+            self._linear(f"{name}.{part}", x).view(shape).transpose(1, 2).split(lengths, dim=2)
+            for part in ("query", "key", "value")
+        )
+        each = map(functional.scaled_dot_product_attention, *parts)
+        return torch.cat([text[0].transpose(0, 1) for text in each]).flatten(1)
+
+    def _add(self, name: str, change: Tensor, x: Tensor) -> Tensor:
+        return self._norm(name, x + self._linear(f"{name}.dense", change))
+
+    def _linear(self, name: str, x: Tensor) -> Tensor:
+        return linear(x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
+
+    def _norm(self, name: str, x: Tensor) -> Tensor:
+        weight, bias = (self.weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
+        return functional.layer_norm(x, [self.width], weight, bias, self.config["layer_norm_eps"])
