@@ -18,7 +18,7 @@ from hgf.errors import UserError
 from hgf.workspace.components import KINDS
 from hgf.workspace.files import (
     DEMO,
-    GIT_IGNORED,
+    IGNORED,
     TEMPLATE,
     YOURS,
     dump_yaml,
@@ -45,7 +45,7 @@ def create_workspace(
         raise UserError(f"There is no preset '{preset}'. Choose from {', '.join(PRESETS)}.")
     chosen = {**chosen, **_absolute_paths(chosen)}
     values = dict(PRESETS.get(preset or "", {}))
-    files = template_files(".dvc/config", ".dvcignore", "prefect.toml", "studies", *YOURS)
+    files = template_files(".dvc/config", "prefect.toml", "studies", *YOURS)
     if "corpus.root" in chosen:
         if folder.is_relative_to(chosen["corpus.root"]):
             raise UserError(f"{folder} is inside the corpus, which DVC watches. Put it elsewhere.")
@@ -67,7 +67,7 @@ def create_workspace(
                 assign(params, step)
         _write(Path(draft), pipeline_files() | {"params.yaml": dump_yaml(params)})
         _move(Path(draft), folder)
-    for name, lines in GIT_IGNORED.items():
+    for name, lines in IGNORED.items():
         with (folder / name).open("a") as file:
             file.write(f"\n{lines}" if file.tell() else lines)
     subprocess.run(["git", "init", "--quiet", folder], check=True)

@@ -12,7 +12,8 @@ from hgf.components.sources import PACKAGE
 TEMPLATE = PACKAGE / "workspace_files" if (PACKAGE / "workspace_files").is_dir() else PACKAGE.parent
 DEMO = "examples/demo/corpus"
 YOURS = ("plugins/__init__.py", "card.md")  # Written once, for the user to add to
-GIT_IGNORED = {
+IGNORED = {
+    ".dvcignore": "__pycache__/\n.prefect/\n/runs/\n/.venv/\n",
     ".gitignore": "__pycache__/\n/outputs/\n/reports/\n/bundle/\n/runs/\n/.prefect/\n",
     ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
 }

@@ -19,6 +19,7 @@ def watch(files: Iterable[Path], corpus: Mapping[str, Any]) -> None:
     stage = pipeline["stages"]["stamps"]
     places = {"${code}": pipeline["vars"][0]["code"], "${corpus.root}": root}
     deps = [Path(places.get(dep, dep)).absolute() for dep in stage["deps"]]
+    deps = [dep for dep in deps if not dep.is_relative_to(Path(".venv").absolute())]  # Ignored
     files = {file.absolute() for file in files} - set(deps)
     folders = {file.parent for file in files} | {folder.absolute() for folder, _ in walk(root)}
     unseen = not all(_is_seen(folder, deps) for folder in folders)

@@ -106,6 +106,7 @@ class TextEncoder:
     def save(self, folder: Path) -> None:
         """An ordinary transformers folder."""
         self.model.save_pretrained(folder)
+        self.tokenizer.backend_tokenizer.no_truncation()  # Or its last call's limit is saved too.
         self.tokenizer.save_pretrained(folder)
 
     @torch.no_grad()
