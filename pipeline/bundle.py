@@ -8,6 +8,7 @@ from hgf.data.store import read_json
 from hgf.features.saved import Saved
 from hgf.graphs.graphset import GraphSet
 from hgf.inference.packing import assemble, best_seed, write_bundle
+from hgf.models.starting import StartSettings
 from hgf.models.stored import StoredModel
 from hgf.models.training.settings import TrainSettings
 from hgf.workspace.stage import stage
@@ -18,6 +19,10 @@ with stage("bundle") as params:
     seeds = read_section(params, "train", TrainSettings).seeds
     run = best_seed([read_json(OUTPUTS / f"train/seed-{seed}/summary.json") for seed in seeds])
     saved = (Saved.from_stage(m, OUTPUTS / ("finetune" if m == "text" else m)) for m in MODALITIES)
+    source = read_json(OUTPUTS / "prepare/source.json")
+    if start := read_section(params, "start", StartSettings).bundle:
+        inherited = read_json(Path(start, "bundle.json"))["data"]  # Its data's terms carry over.
+        source["earlier"] = [*inherited.pop("earlier", []), inherited]
     bundle = assemble(
         StoredModel.read(OUTPUTS / f"train/seed-{run['seed']}/model.safetensors"),
         run,
@@ -25,6 +30,6 @@ with stage("bundle") as params:
         GraphSet.read(OUTPUTS / "graphs/train.safetensors"),
         GraphSet.read(OUTPUTS / "graphs/dev.safetensors"),
         read_json(OUTPUTS / "graphs/summary.json")["settings"]["window"],
-        read_json(OUTPUTS / "prepare/source.json"),
+        source,
     )
     write_bundle(bundle, Path("bundle"), NOTES.read_text("utf-8-sig") if NOTES.exists() else "")

@@ -61,7 +61,7 @@ def stamp_of(stage: str, params: Params) -> Stamp:
         name, _ = component_of(section, params)
         _add_code(stamp, "component", KINDS[section].source(name))
         _add_files(stamp, "files", _settings_files(section, name, params))
-    if stage in ("start", "train"):
+    if stage in ("start", "train", "bundle"):
         bundle = read_section(params, "start", StartSettings).bundle
         if bundle and not Path(bundle, "bundle.json").is_file():
             raise UserError(f"params.yaml: start.bundle is {bundle}, which holds no bundle.json.")
