@@ -49,7 +49,7 @@ def _table(rows: Sequence[Row], columns: Mapping[str, list[str]], caption: str, 
         r"\begin{table*}",
         r"\footnotesize\setlength{\tabcolsep}{3pt}",
         rf"\caption{{{_text(caption)}}}",
-        rf"\label{{{label}}}",
+        rf"\label{{{label}}}\smallskip",
         r"\makebox[\linewidth]{%",  # Centred, even if it is wider than the text
         rf"\begin{{tabular}}{{l{'r' * len(columns)}}}",
         *(r"\toprule", " & ".join(["", *columns]) + r" \\", r"\midrule", *body, r"\bottomrule"),

@@ -38,7 +38,7 @@ def write_private(folder: Path, results: Values, private: Values, source: Values
 
 
 def _flat(mistake: Values) -> dict[str, Any]:
-    before = []
+    before: list[str] = []
     for turn in mistake["turns"]:
         if turn["utterance"] == mistake["utterance"]:
             return {**mistake, **turn, "before": " | ".join(before)}
