@@ -4,6 +4,7 @@ docs/method.md says how this reads the paper where it leaves gaps.
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Literal
 
 import torch
@@ -12,9 +13,12 @@ from torch import Tensor, nn
 
 from hgf.data.schema import GENDERS
 from hgf.graphs.graph import Batch
+from hgf.graphs.graphset import GraphSet
 from hgf.graphs.relations import RELATIONS
+from hgf.models.correction import Correction
 from hgf.models.heads import FUSED, Output, classifier, read_heads
 from hgf.models.network import Network, neighbourhood_of
+from hgf.models.predict import outputs_of
 from hgf.nn.context_rnn import ContextRNN
 from hgf.nn.cross_modal_attention import CrossModalAttention
 from hgf.nn.graph_conv import GraphConv
@@ -29,7 +33,7 @@ GRAPH_HEADS, CROSS_MODAL_HEADS = 4, 10
 class Fusion(nn.Module):
     """The multimodal graph: from each modality's nodes to `(nodes, width * (modalities + 1))`."""
 
-    def __init__(self, modalities: Sequence[str], width: int) -> None:
+    def __init__(self, modalities: Sequence[str], width: int, mean: bool = False) -> None:
         super().__init__()
         joined = width * len(modalities)
         self.asker = "text" if "text" in modalities else modalities[0]
@@ -41,7 +45,7 @@ class Fusion(nn.Module):
             }
         )
         self.rgcn = RGCNConv(joined, width, RELATIONS)
-        self.weisfeiler_lehman = GraphConv(width)
+        self.weisfeiler_lehman = GraphConv(width, mean)
         self.temporal = TemporalAttention(width + joined, width)
 
     def forward(
@@ -62,6 +66,7 @@ class HGFMiLaG(Network):
         unimodal_graphs: bool = True
         multimodal_graph: bool = True
         gender: Literal["early", "middle", "late", "mid-late", "none"] = "mid-late"
+        correction: bool = False
 
         @field_validator("multimodal_graph")
         @classmethod
@@ -78,10 +83,12 @@ class HGFMiLaG(Network):
         self.gender_is_early = settings.gender == "early"
         self.context = nn.ModuleDict({m: ContextRNN(dims[m], width) for m in dims})
         self.unimodal = nn.ModuleDict({m: GraphTransformer(width, GRAPH_HEADS) for m in middle})
-        self.fusion = Fusion(self.modalities, width) if late else None
+        streams = [FUSED] if settings.correction else self.modalities
+        self.fusion = Fusion(streams, width, mean=settings.correction) if late else None
+        last = width * (len(streams) + len(late))
 
         def heads(names: Sequence[str], classes: int) -> nn.ModuleDict:
-            inputs = {name: width * (len(dims) + 1) if name == FUSED else width for name in names}
+            inputs = {name: last if name == FUSED else width for name in names}
             return nn.ModuleDict(
                 {name: classifier(inputs[name], width, classes, settings.dropout) for name in names}
             )
@@ -93,21 +100,38 @@ class HGFMiLaG(Network):
             "mid-late": [*late, *middle],
             "none": [],
         }
-        self.emotion_heads = heads([*late, *middle], classes)
+        self.emotion_heads = heads([] if settings.correction else [*late, *middle], classes)
         self.gender_heads = heads(gender_heads[settings.gender], len(GENDERS))
+        self.correction = (
+            Correction(dims, classes, width, last, settings.dropout)
+            if settings.correction
+            else None
+        )
 
     def forward(self, batch: Batch) -> Output:
         lengths, graph = batch.lengths, neighbourhood_of(batch)
+        features = {m: self.features(batch, m) for m in self.modalities}
         context, nodes = {}, {}
-        for m in self.modalities:
-            context[m] = self.dropout(self.context[m](self.features(batch, m), lengths))
+        for m, x in features.items():
+            context[m] = self.dropout(self.context[m](x, lengths))
             nodes[m] = self.unimodal[m](context[m], graph) if self.unimodal else context[m]
+        streams = {FUSED: self.correction.join(nodes)} if self.correction else dict(nodes)
         if self.fusion:
-            last = nodes[FUSED] = self.fusion(nodes, graph, lengths, self.dropout)
+            last = nodes[FUSED] = self.fusion(streams, graph, lengths, self.dropout)
         else:
-            last = torch.cat(list(nodes.values()), dim=1)
-        return Output(
-            emotion=read_heads(self.emotion_heads, nodes, batch),
-            gender=read_heads(self.gender_heads, context if self.gender_is_early else nodes, batch),
-            nodes=last,
-        )
+            last = torch.cat(list(streams.values()), dim=1)
+        if self.correction:
+            output = self.correction(features, last, batch)
+        else:
+            output = Output(read_heads(self.emotion_heads, nodes, batch), gender={}, nodes=last)
+        gender = read_heads(self.gender_heads, context if self.gender_is_early else nodes, batch)
+        return replace(output, gender=gender)
+
+    def mute(self, modality: str) -> None:
+        if self.correction:
+            self.correction.mute(modality)
+
+    def fit_on_dev(self, dev: GraphSet, class_weights: Tensor | None) -> None:
+        if self.correction:
+            classes = torch.cat([graph.y for graph in dev.dialogues])
+            self.correction.fit(outputs_of(self, dev.dialogues), classes, class_weights)

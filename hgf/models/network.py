@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from hgf.components.kind import Component
 from hgf.components.settings import Settings as BaseSettings
 from hgf.graphs.graph import Batch, Graph
-from hgf.graphs.graphset import present_features
+from hgf.graphs.graphset import GraphSet, present_features
 from hgf.graphs.relations import RELATIONS
 from hgf.models.heads import FUSED, Head, Output
 from hgf.models.loss import joint_loss
@@ -40,6 +40,12 @@ class Network(nn.Module, Component):
         for modality, standardiser in self.standardise.items():
             assert isinstance(standardiser, Standardiser)
             standardiser.fit(present_features(graphs, modality))
+
+    def fit_on_dev(self, dev: GraphSet, class_weights: Tensor | None) -> None:
+        """Before each epoch is scored: a place to set the few buffers that training cannot."""
+
+    def mute(self, modality: str) -> None:
+        """Give no effect, until it is trained, to a modality that the starting model lacked."""
 
     def features(self, batch: Batch, modality: str) -> Tensor:
         return self.standardise[modality](batch[f"x_{modality}"], batch[f"has_{modality}"])

@@ -11,6 +11,7 @@ from hgf.compute.device import computing
 from hgf.graphs.batching import collate, group
 from hgf.graphs.graph import Graph
 from hgf.graphs.graphset import UNKNOWN
+from hgf.models.heads import Output
 
 DIALOGUES_PER_BATCH = 32
 
@@ -23,20 +24,12 @@ class Prediction:
     nodes: np.ndarray  # (nodes, width): what the last heads read
 
 
-@torch.no_grad()
 @computing()
 def predict(
     network: nn.Module, graphs: Sequence[Graph], without: Collection[str] = ()
 ) -> Prediction:
     """The modalities in `without` are masked throughout."""
-    network.eval()
-    device = next(network.parameters()).device
-    outputs = []
-    for run in group(graphs, DIALOGUES_PER_BATCH):
-        batch = collate([graph.to(device) for graph in run])
-        for modality in without:
-            batch[f"has_{modality}"] = torch.zeros_like(batch[f"has_{modality}"])
-        outputs.append(network(batch))
+    outputs = outputs_of(network, graphs, without)
     heads = {}
     for name in outputs[0].emotion:
         parts = [output.emotion[name] for output in outputs]
@@ -45,3 +38,18 @@ def predict(
     votes = torch.cat([output.vote() for output in outputs]).cpu().numpy()
     nodes = torch.cat([output.nodes for output in outputs]).cpu().numpy()
     return Prediction(votes, votes.max(axis=1), heads, nodes)
+
+
+@torch.no_grad()
+def outputs_of(
+    network: nn.Module, graphs: Sequence[Graph], without: Collection[str] = ()
+) -> list[Output]:
+    network.eval()
+    device = next(network.parameters()).device
+    outputs = []
+    for run in group(graphs, DIALOGUES_PER_BATCH):
+        batch = collate([graph.to(device) for graph in run])
+        for modality in without:
+            batch[f"has_{modality}"] = torch.zeros_like(batch[f"has_{modality}"])
+        outputs.append(network(batch))
+    return outputs

@@ -18,6 +18,7 @@ MODELS = Kind(
         "gender": "mid-late",
         "unimodal_graphs": True,
         "multimodal_graph": True,
+        "correction": False,
     },
 )
 

@@ -6,13 +6,20 @@ from hgf.nn.neighbourhood import Neighbourhood
 
 
 class GraphConv(nn.Module):
-    """`m_i = W1 h_i + W2 Σ_{j in N(i)} h_j + b`, for `(nodes, width)` in and out."""
+    """`m_i = W1 h_i + W2 Σ_{j in N(i)} h_j + b`, for `(nodes, width)` in and out.
 
-    def __init__(self, width: int) -> None:
+    With `mean`, the sum is a mean, so that a node's many neighbours do not swamp it.
+    """
+
+    def __init__(self, width: int, mean: bool = False) -> None:
         super().__init__()
+        self.mean = mean
         self.root = nn.Linear(width, width, bias=False)
         self.neighbours = nn.Linear(width, width)
 
     def forward(self, x: Tensor, graph: Neighbourhood) -> Tensor:
-        total = graph.merge(graph.joined.to(x.dtype) @ graph.senders(x))
+        shares = graph.joined.to(x.dtype)
+        if self.mean:
+            shares = shares / shares.sum(dim=2, keepdim=True).clamp(min=1)
+        total = graph.merge(shares @ graph.senders(x))
         return self.root(x) + self.neighbours(total)

@@ -21,8 +21,8 @@ def attend_within_dialogues(
 ) -> Tensor:
     """`Σ_j softmax_j(q_i · k_j / √(key width / heads)) v_j`, over `i`'s dialogue.
 
-    All are `(nodes, width)`. With one head, values may be any multiple as wide as keys. In training,
-    a dialogue past `LONGEST_SPAN` is cut into the fewest equal parts that fit, each on its own.
+    All are `(nodes, width)`. With one head, values may be any multiple as wide as keys.
+    Training cuts a dialogue past `LONGEST_SPAN` into equal parts, which do not see each other.
     """
     if torch.is_grad_enabled() and lengths.max() > LONGEST_SPAN:
         dialogues = torch.arange(len(query)).split(lengths.tolist())

@@ -41,6 +41,9 @@ def take_weights(model: StoredModel, start: StoredModel) -> list[str]:
                 new.zero_()
             _copy(new, old.to(new.device), places)
             taken.append(name)
+    for modality, width in model.dims.items():
+        if start.dims.get(modality) != width:
+            model.network.mute(modality)
     return taken
 
 

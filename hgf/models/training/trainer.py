@@ -85,6 +85,7 @@ class ModelLearner(Learner):
         return loss.detach()
 
     def score(self) -> Scores:
+        self.module.fit_on_dev(self.dev, self.class_weights)
         return dev_scores(
             predict(self.module, self.dev.dialogues).probabilities, self.dev.classes()
         )
