@@ -49,6 +49,7 @@ model:
   gender: mid-late
   unimodal_graphs: true
   multimodal_graph: true
+  correction: false
 
 train:
   seeds: [0, 1, 2]

@@ -13,7 +13,7 @@ FULL_SIZE: dict[str, Any] = {
 }
 WINS_ON_DEV: dict[str, Any] = {
     "finetune.context": True,
-    "model.name": "no-context",  # The encoder has read the dialogue already.
+    "model.correction": True,
     "audio.extractor": "openai/whisper-base",
 }
 SCORED = {"dev": 2_500, "test": 100}  # `hgf evaluate` scores the whole test splits.
