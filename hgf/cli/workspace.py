@@ -14,7 +14,7 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     corpus: Annotated[str | None, typer.Option(metavar="KIND", help=KINDS)] = None,
     root: Annotated[Path | None, typer.Option(help="The corpus's folder or table.")] = None,
-    preset: Annotated[str | None, typer.Option(help="paper, best or ready.")] = None,
+    preset: Annotated[str | None, typer.Option(help="paper or best.")] = None,
     start: Annotated[
         Path | None, typer.Option("--from", metavar="MODEL", help="Adapt 'ready', or a bundle.")
     ] = None,
