@@ -56,7 +56,8 @@ def fit(
     """
     state = TrainingState(checkpoint, learner.module, learner.optimisers)
     state.resume()
-    saved_at, losses = time.monotonic(), []
+    saved_at = time.monotonic()
+    losses: list[Tensor] = []
 
     def settle(force: bool) -> None:
         """Losses are read only now and then, so that a GPU need not wait for each."""

@@ -115,3 +115,15 @@ def test_a_new_modality_joins_at_no_effect(known):
     take_weights(model, start)
     before, after = (m.predict(dev.dialogues).probabilities for m in (start, model))
     np.testing.assert_allclose(after, before, atol=1e-6)
+
+
+def test_dev_may_lack_a_modality_and_hold_labels_that_training_lacks():
+    sets = make_graphs(dialogues=16, signal=3)
+    for graph in sets["dev"].dialogues:
+        graph.has_text[:] = False
+    sets["dev"].dialogues[0].y[:], sets["dev"].dialogues[1].y[:] = -1, 3
+    model, _ = train(sets, epochs=3, class_weights="balanced")
+    found = model.predict(sets["test"].dialogues).probabilities.argmax(axis=1)
+    assert (found == sets["test"].classes()).mean() > 0.9
+    blind = model.predict(sets["test"].dialogues, without=DIMS).probabilities
+    np.testing.assert_allclose(blind.sum(axis=1), 1)

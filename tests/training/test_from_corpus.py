@@ -41,7 +41,7 @@ def test_the_summary_has_the_numbers_that_were_used(capsys):
 
 
 def test_a_run_that_ends_on_its_best_epoch_says_so(capsys):
-    train(make_graphs(dialogues=16, signal=3), epochs=2)
+    train(make_graphs(dialogues=16, signal=3), epochs=6)
     assert "The best epoch was the last" in capsys.readouterr().err
 
 
