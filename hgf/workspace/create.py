@@ -11,6 +11,7 @@ from typing import Any
 
 from hgf.components.settings import read_section
 from hgf.components.sources import PACKAGE, Source, is_plugin
+from hgf.corpora.corpus import Corpus
 from hgf.corpora.readers import read_corpus
 from hgf.corpora.screening import modalities_of
 from hgf.corpora.settings import CorpusSettings
@@ -44,12 +45,18 @@ def create_workspace(
     if preset is not None and preset not in PRESETS:
         raise UserError(f"There is no preset '{preset}'. Choose from {', '.join(PRESETS)}.")
     chosen = {**chosen, **_absolute_paths(chosen)}
+    outside = {Path(chosen[key]) for key in PATHS if key in chosen and key != "corpus.root"}
     values = dict(PRESETS.get(preset or "", {}))
     files = template_files(".dvc/config", "prefect.toml", "studies", *YOURS)
     if "corpus.root" in chosen:
-        if folder.is_relative_to(chosen["corpus.root"]):
+        if folder.is_relative_to(root := Path(chosen["corpus.root"])):
             raise UserError(f"{folder} is inside the corpus, which DVC watches. Put it elsewhere.")
-        values = _fitted_to_corpus(values or FULL_SIZE, chosen)
+        named = {key: value for key, value in chosen.items() if key.startswith("corpus.")}
+        section = {"kind": "table"} | {key.split(".")[1]: value for key, value in named.items()}
+        corpus = read_corpus(read_section({"corpus": section}, "corpus", CorpusSettings))
+        values = {"corpus.modalities": modalities_of(corpus)} | (values or FULL_SIZE) | named
+        values |= CORPUS_VALUES.get(corpus.name, {})
+        outside |= _media_outside(corpus, root, folder)
     else:
         files |= template_files(DEMO)
     params = load_yaml(TEMPLATE / "params.yaml")
@@ -65,7 +72,7 @@ def create_workspace(
         with chdir(draft):
             for step in steps:
                 assign(params, step)
-        _write(Path(draft), pipeline_files() | {"params.yaml": dump_yaml(params)})
+        _write(Path(draft), pipeline_files(None, outside) | {"params.yaml": dump_yaml(params)})
         _move(Path(draft), folder)
     for name, lines in IGNORED.items():
         with (folder / name).open("a") as file:
@@ -74,13 +81,14 @@ def create_workspace(
     return dict(params)
 
 
-def _fitted_to_corpus(values: Mapping[str, Any], chosen: Mapping[str, Any]) -> dict[str, Any]:
-    given = {"corpus.kind": "table", **values, **chosen}.items()
-    given = {key: value for key, value in given if key.startswith("corpus.")}.items()
-    section = {key.removeprefix("corpus."): value for key, value in given}
-    corpus = read_corpus(read_section({"corpus": section}, "corpus", CorpusSettings))
-    fitted = {"corpus.modalities": modalities_of(corpus), **values, **dict(given)}
-    return fitted | CORPUS_VALUES.get(corpus.name, {})
+def _media_outside(corpus: Corpus, root: Path, workspace: Path) -> set[Path]:
+    clips = (clip for u in corpus.utterances for clip in (u.audio, u.video) if clip)
+    folders = {(corpus.folder / name).parent for name in {clip.path for clip in clips}}
+    return {
+        folder
+        for folder in map(Path.resolve, folders)
+        if not (folder.is_relative_to(root) or workspace.is_relative_to(folder))
+    }
 
 
 def _absolute_paths(chosen: Mapping[str, Any]) -> dict[str, str]:

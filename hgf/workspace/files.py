@@ -1,6 +1,7 @@
 """The files that hgf puts in a workspace."""
 
 import io
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +30,20 @@ def template_files(*names: str) -> dict[str, bytes]:
     }
 
 
-def pipeline_files(earlier: Any = None) -> dict[str, bytes]:
-    """What must match the installed hgf. What the user added to an `earlier` dvc.yaml stays."""
+def pipeline_files(earlier: Any = None, outside: Iterable[Path] = ()) -> dict[str, bytes]:
+    """What must match the installed hgf. What the user added to an `earlier` dvc.yaml stays.
+
+    DVC is told of the `outside` files and folders, so that `stamps` need not look on every run.
+    """
     ours = load_yaml(TEMPLATE / "dvc.yaml")
     ours["vars"][0]["code"] = PACKAGE.as_posix()
+    stages = (earlier or {}).get("stages", {})
+    listed = (dep for n in ours["stages"] for dep in stages.get(n, {}).get("deps", ()))
+    paths = {
+        path for path in (*outside, *map(Path, listed)) if path.is_absolute() and path.exists()
+    }
+    deps = (path.as_posix() for path in paths if paths.isdisjoint(path.parents))
+    ours["stages"]["stamps"]["deps"] += sorted(deps)
     for key, theirs in (earlier or {}).items():
         if key == "stages":
             ours[key].update(

@@ -61,7 +61,7 @@ def served(finished, tiny_encoder, tmp_path_factory):
 
 
 def test_a_run_does_every_stage_once_and_matches_dvc_repro(served, finished):
-    assert (served.hashes(), served.stale()) == (finished.hashes(), finished.stale())
+    assert (served.hashes(), served.stale()) == (finished.hashes(), set())
     tasks = served.ask("task_runs/filter", {"flow_runs": {"id": {"any_": [served.first_run]}}})
     assert len(tasks) == len(stages_run(served.log(served.first_run))) == STAGES
     by_name = {task["name"]: task for task in tasks}
@@ -76,9 +76,8 @@ def test_a_run_does_every_stage_once_and_matches_dvc_repro(served, finished):
 
 
 def test_a_second_run_does_no_work(served):
-    """`stamps` always looks, since the encoder is in a folder that DVC does not see."""
     log = served.log(served.watch_flow())
-    assert (stages_run(log), log.count("didn't change, skipping")) == (["stamps"], STAGES - 1)
+    assert (stages_run(log), log.count("didn't change, skipping")) == ([], STAGES)
 
 
 def test_overrides_use_the_cache_and_leave_the_workspace_alone(served, finished):
@@ -90,7 +89,7 @@ def test_overrides_use_the_cache_and_leave_the_workspace_alone(served, finished)
     [curves] = served.folder.glob("runs/*/reports/curves.csv")
     assert [line[:4] for line in curves.read_text().splitlines()] == ["seed", "5,1,"]
     assert (served.read("params.yaml"), served.read("dvc.lock")) == before
-    assert (served.hashes(), served.stale()) == (finished.hashes(), finished.stale())
+    assert (served.hashes(), served.stale()) == (finished.hashes(), set())
 
 
 def test_the_experiments_flow_runs_a_study(served):

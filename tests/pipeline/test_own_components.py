@@ -32,7 +32,7 @@ def test_a_file_of_each_kind_trains_and_predicts_from_a_copied_bundle(workspace,
     metrics = json.loads(workspace.read("reports/metrics.json"))
     assert metrics["dims"] == {"audio": 64, "text": 512, "visual": 192}
     assert metrics["test"]["weighted_f1"] > metrics["majority"]["weighted_f1"] + 0.25
-    assert not workspace.stale() - {"stamps"}
+    assert not workspace.stale() - {"stamps"}  # It always looks, since the reader is a user's.
 
     (workspace.folder / "plugins/sizes.py").write_text("TWICE = 2\n")
     workspace.edit("plugins/my_model.py", "import torch\n", "import torch\nfrom . import sizes\n")

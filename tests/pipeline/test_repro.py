@@ -32,7 +32,7 @@ def test_the_model_learns_and_the_outputs_agree(workspace):
     assert metrics["test"]["weighted_f1"] == pytest.approx(sum(scores) / 2)
     report = workspace.read("reports/report.html")
     assert f"<strong>{metrics['test']['weighted_f1']:.3f}" in report
-    assert "train/bakery/0" in report
+    assert "media_missing" in report
 
 
 def test_dvc_has_nothing_to_rerun_and_shows_metrics_and_plots(workspace):
@@ -46,7 +46,7 @@ def test_dvc_has_nothing_to_rerun_and_shows_metrics_and_plots(workspace):
 def test_a_test_label_reaches_no_training_and_stays_text(workspace):
     label = "=<script>$x^$"
     workspace.edit(TABLE, "at noon.,neutral", f"at noon.,{label}")
-    assert workspace.repro() == ["stamps", "prepare", "evaluate", "report"]
+    assert workspace.repro() == ["stamps", "prepare", "start", "evaluate", "report"]
     assert f",'{label}," in workspace.read("reports/predictions.csv")
     report = workspace.read("reports/report.html")
     assert "&lt;script&gt;" in report

@@ -65,7 +65,8 @@ class Transformer(Extractor):
                 wanted = self.settings.precision if split == "train" and self.cached else "fp32"
                 precision = resolve_precision(wanted, encoder.device)
                 keys = [utterance.key for passage in passages for utterance in passage.utterances]
-                embedded = embed_passages(encoder, passages, "text", precision, memory).numpy()
+                known = memory.setdefault(split, {})
+                embedded = embed_passages(encoder, passages, "text", precision, known).numpy()
                 vectors.by_key.update(zip(keys, embedded, strict=True))
                 vectors.flags |= {u.key: ["text_truncated"] for p in passages for u in p.truncated}
         return vectors
