@@ -30,7 +30,8 @@ LIVE_TURNS, LIVE_PERIOD = 5000, 64  # The history is cut back every 64 turns.
 
 def loaded(data: Path) -> dict[str, float]:
     """The pipeline gets our passages as text, sorted by length, in batches of 8."""
-    model, figures = hgf.load(), {}
+    model = hgf.load()
+    figures: dict[str, float] = {}
     stock = _pipeline(model)
     for count, rounds in ROUNDS_BY_TURNS.items():
         turns = _turns(data, count)

@@ -30,7 +30,7 @@ def gather(given: Given, sections: Mapping[str, Any], used: tuple[str, ...]) -> 
 
 
 def _dotted(values: Mapping[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in values.items():
         nested = isinstance(value, Mapping) and "." not in name
         flat |= {f"{name}.{key}": part for key, part in value.items()} if nested else {name: value}

@@ -16,7 +16,7 @@ from hgf.errors import UserError
 _IMPORTED: dict[str, ModuleType] = {}
 
 
-class _OwnFiles(MetaPathFinder, SourceLoader):
+class _OwnFiles(MetaPathFinder, SourceLoader):  # type: ignore[misc]
     """Serves these files ahead of namesakes, such as another bundle's, and keeps no bytecode."""
 
     def __init__(self, files: dict[str, Path]) -> None:

@@ -54,5 +54,5 @@ def _checksum(arrays: Mapping[str, np.ndarray], facts: Mapping[str, Any]) -> int
     shapes = {name: (array.shape, array.dtype.name) for name, array in arrays.items()}
     checksum = zlib.crc32(json.dumps([shapes, facts], sort_keys=True).encode())
     for name in sorted(arrays):
-        checksum = zlib.crc32(np.ascontiguousarray(arrays[name]).ravel().view(np.uint8), checksum)
+        checksum = zlib.crc32(np.ravel(arrays[name]).view(np.uint8).data, checksum)
     return checksum

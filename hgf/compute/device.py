@@ -74,7 +74,7 @@ def computing() -> Iterator[None]:
         if device.type == "cuda":
             stack.enter_context(deterministic())
             # Some small products would go to Triton, which needs a C compiler.
-            stack.enter_context(torch.backends.python_native.triton.disabled())
+            stack.enter_context(torch.backends.python_native.triton.disabled())  # type: ignore[attr-defined]
             # cuDNN would give fp32 convolutions and GRUs a 10-bit mantissa, and vary its kernels.
             for flag in ("allow_tf32", "benchmark"):
                 before = getattr(torch.backends.cudnn, flag)

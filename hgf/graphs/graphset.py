@@ -1,6 +1,7 @@
 """A split's graphs, in memory and on disk."""
 
 import hashlib
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -31,7 +32,9 @@ class GraphSet:
     @cached_property
     def graphs(self) -> "list[Data]":
         """The dialogues, as PyTorch Geometric's `Data`."""
-        from torch_geometric.data import Data
+        with warnings.catch_warnings():  # Its import sets off one that users can do nothing about.
+            warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")
+            from torch_geometric.data import Data
 
         return [Data(**graph.to_dict()) for graph in self.dialogues]
 

@@ -44,7 +44,8 @@ def read_conversation(
     if isinstance(speakers, Path):
         speech = read_rttm(speakers, (media or source).stem, request.encoding)
 
-    language, places = request.language, []
+    language = request.language
+    places: list[Place] = []
     if transcript is None:
         assert recording
         hearing, by_voice = (

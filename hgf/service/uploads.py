@@ -32,7 +32,7 @@ class Upload:
             raise UserError("Send a recording, a transcript or both.")
         folder = Path(tempfile.mkdtemp(prefix="hgf-upload-"))
         try:
-            paths = [file and _save(file, folder / str(n)) for n, file in enumerate(files)]
+            paths = [_save(file, folder / str(n)) if file else None for n, file in enumerate(files)]
         except OSError:
             shutil.rmtree(folder)
             raise

@@ -36,7 +36,9 @@ class Windows:
     @classmethod
     def joined(cls, parts: Sequence["Windows"]) -> "Windows":
         parts = [cls(*np.zeros((3, 0)), np.zeros((0, WIDTH), np.float32)), *parts]
-        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+        return cls(
+            **{f.name: np.concatenate([vars(p)[f.name] for p in parts]) for f in fields(cls)}
+        )
 
 
 class VoiceEncoder:
@@ -57,7 +59,8 @@ class VoiceEncoder:
 
     def windows(self, samples: np.ndarray, offset: Seconds = 0.0) -> Windows:
         """Of all the speech in the samples, which start at `offset`. None crosses a pause."""
-        edges, sounds = [], []
+        edges: list[tuple[float, float]] = []
+        sounds = []
         for start, end in speech_spans(samples):
             count = max(1, round((end - start - WINDOW) / STEP) + 1)
             first = start + WINDOW / 2 if count > 1 else (start + end) / 2

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from hgf.components.settings import Settings as NoSettings
 from hgf.components.settings import read_section
-from hgf.compute.device import computing, pick_device, resolve_precision
+from hgf.compute.device import Precision, computing, pick_device, resolve_precision
 from hgf.data.schema import SPLITS, Utterance
 from hgf.features.extractor import Extractor
 from hgf.features.text.adapters import Adapter
@@ -62,7 +62,9 @@ class Transformer(Extractor):
             rows = [utterance for utterance in utterances if utterance.split == split]
             if passages := write_passages(encoder, rows, self.settings.context):
                 # Only training reads the train split's features, so they take its precision.
-                wanted = self.settings.precision if split == "train" and self.cached else "fp32"
+                wanted: Precision = (
+                    self.settings.precision if split == "train" and self.cached else "fp32"
+                )
                 precision = resolve_precision(wanted, encoder.device)
                 keys = [utterance.key for passage in passages for utterance in passage.utterances]
                 known = memory.setdefault(split, {})

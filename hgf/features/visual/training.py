@@ -4,6 +4,7 @@ import hashlib
 import math
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -108,7 +109,7 @@ def train_face_network(
     network = load_network(start_from) if start_from else FaceNetwork(recipe.sizes[0])
     learner = FaceLearner(network, train, dev, recipe)
     data = hashlib.sha256(train.images.tobytes() + train.votes.tobytes()).hexdigest()
-    origin = {
+    origin: dict[str, Any] = {
         "recipe": asdict(recipe),
         "started_from": file_digest(start_from) if start_from else None,
         "precision": learner.precision,
