@@ -1,8 +1,6 @@
 """Temperature scaling (Guo et al., 2017), on the vote. It never changes which label wins."""
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
 
 LOWEST, HIGHEST = 0.05, 20.0
 
@@ -13,6 +11,8 @@ def with_temperature(probabilities: np.ndarray, temperature: float) -> np.ndarra
 
 def fit_temperature(probabilities: np.ndarray, classes: np.ndarray) -> float:
     """The temperature that makes `classes` likeliest."""
+    from scipy.optimize import minimize_scalar  # Prediction starts sooner without it.
+
     count, width = probabilities.shape
     # Platt's smoothed targets: without them, a small dev set with no error would teach certainty.
     doubt = 1 / (count + 2)
@@ -26,4 +26,5 @@ def fit_temperature(probabilities: np.ndarray, classes: np.ndarray) -> float:
 
 def _log_scaled(probabilities: np.ndarray, temperature: float) -> np.ndarray:
     logits = np.log(probabilities.astype(np.float64).clip(min=1e-30))
-    return log_softmax(logits / temperature, axis=1)
+    scaled = logits / temperature
+    return scaled - np.logaddexp.reduce(scaled, axis=1, keepdims=True)

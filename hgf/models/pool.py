@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import torch
-from scipy.optimize import minimize
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -59,6 +58,8 @@ class Pool(nn.Module):
         class_weights: Tensor | None,
     ) -> None:
         """To labelled utterances that training has not seen."""
+        from scipy.optimize import minimize  # Prediction starts sooner without it.
+
         for m, head in opinions.items():
             if head.present.any():
                 logits, truth = head.logits[head.present], classes[head.present]

@@ -1,0 +1,61 @@
+"""The bundle of format 2 among the tests, and the one that ships."""
+
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hgf as package
+from hgf.data.store import digest
+from hgf.inference.bundle import READY
+from tests.inference.conversations import FORMAT_1, TABLE
+
+FORMAT_2 = FORMAT_1.with_name("format_2")
+TALK = [
+    ("Ann", "The meeting is at three, in the usual room.", "neutral"),
+    ("Bo", "I got the job! I am so happy!", "joy"),
+    ("Ann", "I am so sad that you are leaving. I will miss you terribly.", "sadness"),
+    ("Cy", "Shut up, both of you! I hate this!", "anger"),
+]
+
+
+def test_format_2_gives_the_predictions_that_it_always_has():
+    rows = package.load(FORMAT_2 / "bundle", trust_code=True).predict(transcript=TABLE)
+    expected = pd.read_csv(FORMAT_2 / "expected.csv")
+    np.testing.assert_allclose(rows.filter(like="p_"), expected.filter(like="p_"), atol=2e-3)
+    assert all("made_up_model" in flags for flags in rows["flags"])
+    assert "made-up data" in (FORMAT_2 / "bundle/README.md").read_text()
+
+
+def test_code_runs_only_when_trusted_even_if_the_index_hides_it(hgf, tmp_path):
+    bundle = shutil.copytree(FORMAT_2 / "bundle", tmp_path / "bundle")
+    index = json.loads((bundle / "bundle.json").read_text())
+    del index["sha256"]
+    index |= {"extractors": {}, "model": {"name": "no-context"}}
+    (bundle / "bundle.json").write_text(json.dumps(index | {"sha256": digest(index)}))
+    for folder in (FORMAT_2 / "bundle", bundle):
+        assert "--trust-code" in hgf("predict", "--model", folder, "--transcript", TABLE)
+    assert "--trust-code" in hgf("init", "work", "--from", FORMAT_2 / "bundle")
+    assert "ready" in hgf("init", "work", "--from", FORMAT_2 / "bundle", "--trust-code")
+    assert (tmp_path / "work/plugins/idea.py").is_file()
+
+
+@pytest.fixture(scope="module")
+def ready():
+    return package.load()
+
+
+@pytest.mark.parametrize(
+    "spelt", [str, lambda text: text.lower().translate({33: "", 44: "", 46: ""})]
+)
+def test_the_ready_model_reads_plain_emotions_with_or_without_punctuation(ready, spelt):
+    turns = [{"speaker": speaker, "text": spelt(text)} for speaker, text, _ in TALK]
+    assert ready.predict(transcript=turns)["emotion"].tolist() == [label for *_, label in TALK]
+
+
+def test_the_ready_model_is_a_small_adapter_on_a_pinned_encoder(ready):
+    assert sum(file.stat().st_size for file in READY.rglob("*")) < 15_000_000
+    assert len(ready.facts["extractors"]["text"]["revision"]) == 40
+    assert "Non-commercial" in (READY / "README.md").read_text()
