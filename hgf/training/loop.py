@@ -36,6 +36,10 @@ class Learner(ABC):
     @abstractmethod
     def score(self) -> Scores: ...
 
+    def score_start(self) -> Scores:
+        """Of the weights exactly as they came."""
+        return self.score()
+
     def after_epoch(self, state: TrainingState) -> None:  # noqa: B027
         """A place to report."""
 
@@ -75,7 +79,7 @@ def fit(
 
     with deterministic():
         if start_counts and not state.start:
-            state.start = learner.score()
+            state.start = learner.score_start()
             state.keep_if_best(state.start)
         for epoch in range(len(state.history), epochs):
             if patience and epoch - state.best_epoch >= patience:

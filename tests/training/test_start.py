@@ -77,3 +77,17 @@ def test_there_must_be_something_to_start_from():
         train(make_graphs(), epochs=0)
     with pytest.raises(UserError, match=r"reads text \(3 wide\), and this corpus gives audio"):
         train(make_graphs(), new_model({"text": 3}, name="no-context"))
+
+
+def test_a_start_is_a_candidate_with_its_pool_as_it_came():
+    sets, start = make_graphs(signal=1), new_model(correction=True)
+    start.network.get_buffer(
+        next(n for n, _ in start.network.named_buffers() if "share" in n)
+    ).fill_(0.5)
+    design = ModelSettings(**start.design())
+    kept, _ = train_model(
+        sets["train"], sets["dev"], design, TrainSettings(epochs=0), 0, start=start
+    )
+    torch.testing.assert_close(
+        logits(kept, sets["dev"].dialogues), logits(start, sets["dev"].dialogues)
+    )

@@ -86,6 +86,9 @@ class ModelLearner(Learner):
 
     def score(self) -> Scores:
         self.module.fit_on_dev(self.dev, self.class_weights)
+        return self.score_start()
+
+    def score_start(self) -> Scores:
         return dev_scores(
             predict(self.module, self.dev.dialogues).probabilities, self.dev.classes()
         )
