@@ -15,6 +15,7 @@ from hgf.corpora.screening import modalities_of
 from hgf.corpora.settings import CorpusSettings
 from hgf.data.schema import Utterance, located
 from hgf.features.choice import Chosen, sourceless
+from hgf.features.saved import Saved
 from hgf.graphs.masking import flags_of
 from hgf.vectors import Vectors
 
@@ -27,7 +28,7 @@ class Features:
 
     rows: list[Utterance]
     vectors: dict[str, Vectors]
-    extractors: dict[str, Chosen]
+    extractors: dict[str, Chosen | Saved]
     source: dict[str, Any]
 
     def __getitem__(self, modality: str) -> pd.DataFrame:
@@ -73,10 +74,14 @@ def extract(table: pd.DataFrame, params: Given = None, /, **sections: Any) -> Fe
         corpus = prepare(in_folds(corpus, settings), settings, unread)
         rows = located(corpus.utterances, corpus.folder)
         vectors: dict[str, Vectors] = {str(m): found for m, found in corpus.features.items()}
-        extractors: dict[str, Chosen] = {}
+        extractors: dict[str, Chosen | Saved] = {}
         for modality in () if vectors else settings.modalities:
             chosen = extractors[modality] = Chosen.new(modality, params)
             chosen.fit(rows)
+            if modality == "text":  # Two stages share this work, so it passes through its files.
+                saved = extractors[modality] = Saved.for_now(chosen)
+                chosen = saved.chosen
+                chosen.extractor.cached = True
             vectors[modality] = chosen.extract(rows)
             chosen.extractor.cached = False  # From now on it meets new recordings.
     language = settings.model_dump(include={"language"} & settings.model_fields_set)

@@ -1,6 +1,8 @@
 """An extractor in a stage's outputs or in a bundle. It is loaded when first used, and once."""
 
 import shutil
+import tempfile
+import weakref
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,6 +30,14 @@ class Saved:
         if not (outputs / INDEX).is_file():
             return None
         return cls(modality, read_json(outputs / INDEX), outputs / FILES)
+
+    @classmethod
+    def for_now(cls, chosen: Chosen) -> "Saved":
+        """In a temporary folder, which lasts as long as the result does."""
+        saved = cls(chosen.modality, chosen.facts(), Path(tempfile.mkdtemp(prefix="hgf-")))
+        weakref.finalize(saved, shutil.rmtree, saved.folder, ignore_errors=True)
+        chosen.save(saved.folder)
+        return saved
 
     @cached_property
     def chosen(self) -> Chosen:
