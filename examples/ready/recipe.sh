@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes the ready model: recipe.sh DATA OUT. DATA holds meld/, goemotions/ and dailydialog/.
-# The result is OUT/second/bundle. It takes about 80 minutes on one core that has bf16.
+# The result is OUT/second/bundle. It takes about 70 minutes on one core that has bf16.
 set -euo pipefail
 data=$(realpath "$1") out=$(realpath "$2") here=$(dirname "$(realpath "$0")")
 
@@ -17,7 +17,7 @@ workspace() {
         finetune.epochs=1 finetune.batch_size=48 finetune.head_lr=1e-3
         model.correction=true model.gender=none model.width=40
         train.seeds=0 train.epochs=3 train.batch_size=128
-        train.share_correction=0.5 "train.class_weights={neutral: 0.75}"
+        train.share_correction=0.25 "train.class_weights={neutral: 0.75}"
         "${@:2}"
     )
     [ -d "$out/$1" ] || hgf init "$out/$1" --corpus mix --root "$data" "${settings[@]/#/--set=}"

@@ -61,7 +61,7 @@ def evaluate(
     corpus, predictor = read_corpus(settings), load(model, trust_code)
     source = source_of(corpus, settings)
     # A model that learnt from this very corpus has seen all of it but the test split that we chose.
-    is_new = predictor.facts["data"]["name"] != source["name"]
+    is_new = any(predictor.facts["data"][key] != source[key] for key in ("kind", "name"))
     if split is None and is_new and "test" in corpus.chosen_splits:
         note("The corpus names no test split, so all of it is scored.")
         split = EVERY_SPLIT
