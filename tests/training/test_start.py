@@ -91,3 +91,14 @@ def test_a_start_is_a_candidate_with_its_pool_as_it_came():
     torch.testing.assert_close(
         logits(kept, sets["dev"].dialogues), logits(start, sets["dev"].dialogues)
     )
+
+
+@pytest.mark.parametrize("settings", [{"name": "no-context"}, {"correction": True}])
+def test_new_labels_change_no_answer_until_they_are_trained(settings):
+    sets = make_graphs(signal=2)
+    design, recipe = ModelSettings(width=20, **settings), TrainSettings(lr=1e-2, epochs=3)
+    start, _ = train_model(sets["train"], sets["dev"], design, recipe, 0)
+    model = StoredModel.new(design, DIMS, ["awe", "joy", "neutral", "pride"])
+    take_weights(model, start)
+    before, after = (logits(m, sets["dev"].dialogues) for m in (start, model))
+    assert after.argmax(dim=1).tolist() == (before[:, 1:].argmax(dim=1) + 1).tolist()

@@ -10,13 +10,15 @@ from hgf.errors import UserError
 from hgf.models.stored import StoredModel
 
 Places = tuple[list[int], list[int]]  # Where the same things lie in the new model and in the old
+MARGIN = 0.01  # In a bias
 
 
 def take_weights(model: StoredModel, start: StoredModel) -> list[str]:
     """Copy each of `start`'s weights that fits by name and shape, and give their names.
 
-    Rows for classes are matched by label; a new label keeps its fresh row. Columns for the joined
-    features are matched by modality; a new modality's are zero, so that it joins at no effect.
+    Rows for classes are matched by label; a new label starts just under the mean of those, so that
+    it changes no answer. Columns for the joined features are matched by modality; a new modality's
+    are zero, so that it joins at no effect.
     """
     weights, known = model.network.state_dict(), start.network.state_dict()
     classes, columns = len(model.labels), sum(model.dims.values())
@@ -40,6 +42,10 @@ def take_weights(model: StoredModel, start: StoredModel) -> list[str]:
             if joined:
                 new.zero_()
             _copy(new, old.to(new.device), places)
+            for axis in by_class[name] if labels[0] else ():
+                rows = new.movedim(axis, 0)
+                unknown = [row for row in range(classes) if row not in labels[0]]
+                rows[unknown] = rows[labels[0]].mean(dim=0) - MARGIN * (new.ndim == 1)
             taken.append(name)
     for modality, width in model.dims.items():
         if start.dims.get(modality) != width:
