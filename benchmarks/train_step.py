@@ -25,8 +25,8 @@ from hgf.vectors import Vectors
 DIMS = {"audio": 1582, "text": 1024, "visual": 342}
 LABELS = list("abcdef")
 DIALOGUES, SHORTEST, LONGEST, WINDOW = 120, 24, 72, 10
-SETTINGS = TrainSettings(modality_dropout=0, precision="fp32")
-BATCH, ROUNDS = 32, 25
+SETTINGS = TrainSettings(batch_size=32, modality_dropout=0, precision="fp32")
+ROUNDS = 25
 
 
 @computing()
@@ -64,7 +64,7 @@ def made_up_graphs() -> list[Graph]:
 def draw_batches(graphs: list[Any]) -> Iterator[list[Any]]:
     """A new batch each time, as in training: a repeated one would find its kernels compiled."""
     for seed in count():
-        drawn = np.random.default_rng(seed).permutation(len(graphs))[:BATCH]
+        drawn = np.random.default_rng(seed).permutation(len(graphs))[: int(SETTINGS.batch_size)]
         yield [graphs[index] for index in drawn]
 
 
