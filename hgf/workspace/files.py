@@ -43,7 +43,9 @@ def pipeline_files(earlier: Any = None, outside: Iterable[Path] = ()) -> dict[st
         path for path in (*outside, *map(Path, listed)) if path.is_absolute() and path.exists()
     }
     deps = (path.as_posix() for path in paths if paths.isdisjoint(path.parents))
-    ours["stages"]["stamps"]["deps"] += sorted(deps)
+    stamps = ours["stages"]["stamps"]
+    stamps["deps"] += sorted(deps)
+    stamps["always_changed"] = stages.get("stamps", stamps).get("always_changed", False)
     for key, theirs in (earlier or {}).items():
         if key == "stages":
             ours[key].update(

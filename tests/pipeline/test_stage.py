@@ -9,6 +9,7 @@ from hgf.components.settings import read_params
 from hgf.workspace.create import create_workspace
 from hgf.workspace.stage import PARAMS, stage, stamp_content, write_stamps
 from hgf.workspace.stamps import STAGES
+from hgf.workspace.upgrade import upgrade_workspace
 from tests.recordings import tone, write_wav
 
 TABLE = Path("../corpus/utterances.csv")
@@ -84,6 +85,7 @@ def test_media_are_watched_wherever_they_are(place, tmp_path):
         edit(TABLE, "media/", "../elsewhere/")
     clip = tmp_path / ("corpus/media/a.wav" if place == "absent" else "elsewhere/a.wav")
     stamps()
+    upgrade_workspace(Path())
     assert looks_on_every_run()
     assert made_stale_by(lambda: write_wav(clip, tone(pitch=300))) == {"prepare"}
 
