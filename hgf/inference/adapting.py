@@ -23,7 +23,7 @@ def scores_before(folder: Path, utterances: Sequence[Utterance]) -> dict[str, An
     facts = bundle.facts | {"labels": renamed.labels}
     model = Predictor(replace(bundle, model=renamed, facts=facts))
     known = [label for label in renamed.labels if label in labels]
-    scores: dict[str, Any] = {"name": f"The model in {folder.name}/"}
+    scores: dict[str, Any] = {"name": f"the one in {folder.name}/"}
     for split in ("dev", "test"):
         rows = [u for u in utterances if u.split == split]
         if not known or not any(getattr(u, SOURCES[m]) for u in rows for m in model.modalities):

@@ -35,7 +35,8 @@ class Windows:
 
     @classmethod
     def joined(cls, parts: Sequence["Windows"]) -> "Windows":
-        parts = [cls(*np.zeros((3, 0)), np.zeros((0, WIDTH), np.float32)), *parts]
+        none = np.zeros(0)
+        parts = [cls(none, none, none, np.zeros((0, WIDTH), np.float32)), *parts]
         return cls(
             **{f.name: np.concatenate([vars(p)[f.name] for p in parts]) for f in fields(cls)}
         )
