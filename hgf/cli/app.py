@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from hgf.cli.options import TrustCode
 from hgf.errors import UserError
 from hgf.inference.defaults import WHISPER
 
@@ -23,9 +24,7 @@ def serve_app(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
     host: Annotated[str, typer.Option(help="Any but loopback needs a token.")] = "127.0.0.1",
     whisper: Annotated[str, typer.Option(help="Transcribes a bare recording.")] = WHISPER,
-    trust_code: Annotated[
-        bool, typer.Option("--trust-code", help="Run the code that the bundle carries.")
-    ] = False,
+    trust_code: TrustCode = False,
 ) -> None:
     """Serve a page and an HTTP API on this machine, with the model loaded once."""
     import uvicorn
@@ -48,8 +47,7 @@ def serve_app(
     with listening:
         loaded = load(model, trust_code)
         service = make_app(loaded, whisper, token)
-        if "text" in loaded.modalities:
-            loaded.live().add("Hello.")  # So that the first caller does not wait for the encoder
+        loaded.warm_up()
         address = f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}/"
         secret = "?token=$HGF_TOKEN" if os.environ.get("HGF_TOKEN") else f"?token={token}"
         print(f"Open {address}{secret if token else ''}  (Ctrl-C stops it)", flush=True)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from hgf.cli.corpus import Column, Encoding, Kind, Labels, Root, TestSession, corpus_values
+from hgf.cli.options import TrustCode
 from hgf.compute.progress import note
 from hgf.errors import UserError
 
@@ -37,9 +38,7 @@ def evaluate(
     test_session: TestSession = None,
     columns: Column = None,
     encoding: Encoding = None,
-    trust_code: Annotated[
-        bool, typer.Option("--trust-code", help="Run the code that the bundle carries.")
-    ] = False,
+    trust_code: TrustCode = False,
 ) -> None:
     """Score a model on a labelled corpus."""
     if bad := next((pair for pair in maps or [] if "=" not in pair), None):

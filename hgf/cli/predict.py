@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from hgf.cli.options import TrustCode
 from hgf.cli.results import Format, format_for, require_safe_to_write, write_answer
 from hgf.errors import UserError
 from hgf.inference.defaults import WHISPER
@@ -51,9 +52,7 @@ def predict(
     live: Annotated[
         bool, typer.Option("--live", help="Read sound from a pipe, and print each turn as JSON.")
     ] = False,
-    trust_code: Annotated[
-        bool, typer.Option("--trust-code", help="Run the code that the bundle carries.")
-    ] = False,
+    trust_code: TrustCode = False,
 ) -> None:
     """Give each turn of a conversation an emotion."""
     from hgf.inference.bundle import locate_bundle

@@ -54,10 +54,10 @@ def require_safe_to_write(out: Path | None, inputs: Iterable[Path | None]) -> No
 
 
 def write_answer(answer: "Answer", form: Format, out: Path | None) -> None:
-    from hgf.reporting.timeline import render_timeline
-
     require_safe_to_write(out, answer.named)
     if form is Format.html:
+        from hgf.reporting.timeline import render_timeline
+
         _write(render_timeline(answer, out), out)
     else:
         write_rows(answer.rows, form, out)

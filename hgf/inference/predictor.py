@@ -138,6 +138,11 @@ class Predictor:
         """A conversation to `add` turns to as they come, which holds up to `history` of them."""
         return Live(self, history)
 
+    def warm_up(self) -> None:
+        """Load the text encoder now, so that the first turn does not wait for it."""
+        if "text" in self.modalities:
+            self.live().add("Hello.")
+
     def _in_language(self, utterances: list[Utterance], spoken: str | None) -> list[Utterance]:
         own = self.facts.get("language", "en")
         if "text" not in self.modalities or not (own and spoken) or spoken == own:

@@ -23,8 +23,7 @@ def follow(model: Predictor, chunks: Iterable[np.ndarray], request: Request) -> 
     by_voice = request.speakers is None or request.wants_voices
     voices = KnownVoices(model.listener.voices, request.count) if by_voice else None
     own, language = model.facts.get("language", "en"), request.language
-    if "text" in model.modalities:
-        model.live().add("Hello.")  # So that the first turn does not wait for the encoder
+    model.warm_up()
     for start, channels in stretches(chunks):
         samples = channels.mean(axis=1)
         heard = recogniser.recognise(samples, language, start)

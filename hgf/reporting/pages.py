@@ -1,5 +1,7 @@
 """Fill an HTML template. Every value is escaped."""
 
+import base64
+import hashlib
 from pathlib import Path
 from typing import Any
 
@@ -15,3 +17,8 @@ def render_page(template: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     return environment.get_template(template).render(**values)
+
+
+def script_hash(script: str) -> str:
+    """What follows `sha256-` in a Content-Security-Policy that lets this script run."""
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

@@ -1,7 +1,6 @@
 """Predicted turns as one page: each speaker, a timeline, a player, and labels to correct."""
 
 import base64
-import hashlib
 import math
 import os
 from collections import Counter
@@ -19,7 +18,7 @@ from hgf.files.spreadsheet import as_text
 from hgf.reporting.colours import colours_of
 from hgf.reporting.corrections import COLUMNS, table_rows
 from hgf.reporting.flags import FLAG_MEANINGS, NO_SOUND
-from hgf.reporting.pages import render_page
+from hgf.reporting.pages import render_page, script_hash
 from hgf.reporting.turns import records, short_clock, voters
 
 SCRIPT = Path(__file__).with_name("timeline.js")
@@ -82,7 +81,7 @@ def render_timeline(answer: Answer, out: Path | None, media_url: str | None = No
             "rows": table,
         },
         script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        script_hash=script_hash(script),
     )
 
 

@@ -1,8 +1,6 @@
 """The service, put together."""
 
 import asyncio
-import base64
-import hashlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -16,6 +14,7 @@ from hgf.compute.versions import versions
 from hgf.errors import UserError
 from hgf.inference.predictor import Predictor
 from hgf.orchestration.same_origin import SameOrigin
+from hgf.reporting.pages import script_hash
 from hgf.service import api, limits, live
 from hgf.service.guards import Admission, Token
 from hgf.service.jobs import Jobs
@@ -79,7 +78,7 @@ def _page(model: Predictor) -> tuple[str, str]:
     page = Template(template, autoescape=True).render(
         model=model, script=script, most=limits.UPLOAD_BYTES
     )
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    digest = script_hash(script)
     return page, (
         f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
         "connect-src 'self'; frame-src 'self'; img-src data:; frame-ancestors 'none'"

@@ -1,4 +1,4 @@
-"""The work itself, off the event loop, and a count of what is waiting for it."""
+"""The work itself, off the event loop."""
 
 import asyncio
 import threading
