@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+import hgf
 from hgf.corpora.prepare import prepare
 from hgf.corpora.readers import read_corpus
 from hgf.corpora.settings import CorpusSettings
@@ -93,6 +94,12 @@ def test_a_label_corrected_by_keyboard_is_saved_in_a_table_that_trains(page, sho
     ]
     assert not any(u.flags for u in utterances)
     assert Counter(u.split for u in utterances) == {"train": 24, "dev": 3, "test": 3}
+
+    [saved] = (tmp_path / "downloads").iterdir()
+    features = hgf.extract(hgf.read_corpus("table", saved, modalities=["audio"]))
+    model = hgf.train(features, model={"name": "no-context"}, train={"epochs": 2})
+    assert "neutral" in model.labels
+    assert np.isfinite(model.history["loss"]).sum() == 2
 
 
 def test_only_checked_labels_are_saved_on_request_and_dialogues_stay_whole(page, show, tmp_path):
