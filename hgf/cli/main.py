@@ -12,6 +12,7 @@ from hgf.cli.faces import faces
 from hgf.cli.predict import predict
 from hgf.cli.study import study
 from hgf.cli.workspace import init, new, upgrade
+from hgf.compute.runtime import own_process
 from hgf.errors import plain_errors
 
 app = typer.Typer(
@@ -47,5 +48,6 @@ def cache(
 
 
 def main() -> None:
+    own_process()
     with plain_errors():
         app()

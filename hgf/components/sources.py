@@ -16,13 +16,14 @@ from hgf.errors import UserError
 
 PACKAGE = Path(__file__).parents[1]
 DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+IMPORTING = (ast.Import, ast.ImportFrom, ast.Attribute, ast.Call)
 
 
 @dataclass(frozen=True, eq=False)
 class _Parsed:
     """A file without its docstrings."""
 
-    tree: ast.Module
+    nodes: list[ast.AST]  # Those that may import something
     code: str
     texts: frozenset[str]
 
@@ -60,6 +61,7 @@ class Source:
     def reached(self, leaving_out: str = "") -> dict[str, Path]:
         """By module name: this file, and all of hgf's and the user's that any import reaches."""
         files, waiting = {}, [(self.name, self.file)]
+        looked_for: set[str] = set()
         while waiting:
             name, file = waiting.pop()
             if name not in files and leaving_out not in lineage(name):
@@ -68,7 +70,10 @@ class Source:
                 wanted = {
                     part for n in _imports(_parse(file), package) | {name} for part in lineage(n)
                 }
-                waiting += [(n, found) for n in wanted if (found := self._find(n, file))]
+                if file.is_relative_to(PACKAGE):  # It cannot reach the user's files.
+                    wanted = {n for n in wanted if lineage(n)[0] == "hgf"}
+                waiting += [(n, found) for n in wanted - looked_for if (found := self._find(n))]
+                looked_for |= wanted
         return dict(sorted(files.items()))
 
     def own_files(self) -> dict[str, Path]:
@@ -88,11 +93,11 @@ class Source:
                 found |= _data_files(folder, _parse(file).texts)
         return sorted(found)
 
-    def _find(self, name: str, importer: Path) -> Path | None:
+    def _find(self, name: str) -> Path | None:
         top = lineage(name)[0]
         if top == "hgf":
             return _locate(name, PACKAGE.parent)
-        if not self.root or top in sys.stdlib_module_names or importer.is_relative_to(PACKAGE):
+        if not self.root or top in sys.stdlib_module_names:
             return None
         return _locate(name, self.root) or _locate(name, self.file.parent)
 
@@ -109,8 +114,9 @@ def code_digest(module: str) -> str:
 
 
 def _locate(name: str, folder: Path) -> Path | None:
-    path = folder.joinpath(*name.split("."))
-    return next((f for f in (path / "__init__.py", Path(f"{path}.py")) if f.is_file()), None)
+    path = "/".join([str(folder), *name.split(".")])  # Most names are no file, and Path is slow.
+    files = filter(os.path.isfile, (f"{path}/__init__.py", f"{path}.py"))
+    return next(map(Path, files), None)
 
 
 def _data_files(folder: Path, texts: Iterable[str]) -> set[Path]:
@@ -128,7 +134,7 @@ def _data_files(folder: Path, texts: Iterable[str]) -> set[Path]:
 def _imports(parsed: _Parsed, package: str) -> set[str]:
     """Every dotted name that might be a module."""
     names = set()
-    for node in _running(parsed.tree):
+    for node in parsed.nodes:
         match node:
             case ast.Import(aliases):
                 names |= {alias.name for alias in aliases}
@@ -137,18 +143,24 @@ def _imports(parsed: _Parsed, package: str) -> set[str]:
                 names |= {base, *(f"{base}.{alias.name}" for alias in aliases)}
             case ast.Attribute(ast.Name("hgf"), attribute):
                 names.add(f"hgf.{attribute}")
-            case ast.Call(called, [ast.Constant(str(module)), *_]) if ast.unparse(called).endswith(
-                ("import_module", "__import__")
+            case ast.Call(
+                ast.Name("import_module" | "__import__")
+                | ast.Attribute(attr="import_module" | "__import__"),
+                [ast.Constant(str(module)), *_],
             ):
                 names.add(resolve_name(module, package or "_"))
     return names | {PUBLIC[name[4:]] for name in names if name[:4] == "hgf." and name[4:] in PUBLIC}
 
 
-def _running(node: ast.AST) -> Iterator[ast.AST]:
-    yield node
-    for_types = isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING")
-    for child in node.orelse if for_types else ast.iter_child_nodes(node):  # type: ignore[attr-defined]
-        yield from _running(child)
+def _running(tree: ast.AST) -> Iterator[ast.AST]:
+    """Every node but those that only a type checker reads. A node may be edited as it comes."""
+    waiting = [tree]
+    while waiting:
+        yield (node := waiting.pop())
+        if isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
+            waiting += node.orelse
+        else:
+            waiting += ast.iter_child_nodes(node)
 
 
 def _parse(file: Path) -> _Parsed:
@@ -160,9 +172,13 @@ def _parse(file: Path) -> _Parsed:
 
 @lru_cache(maxsize=1024)
 def _parse_text(text: bytes) -> _Parsed:
-    tree = ast.parse(text)
-    for node in ast.walk(tree):
-        if isinstance(node, DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
+    tree, texts = ast.parse(text), set()
+    importing: list[ast.AST] = []
+    for node in _running(tree):
+        if isinstance(node, IMPORTING):
+            importing.append(node)
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            texts.add(node.value)
+        elif isinstance(node, DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
             node.body = node.body[1:]
-    constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    return _Parsed(tree, ast.unparse(tree), frozenset(x for x in constants if isinstance(x, str)))
+    return _Parsed(importing, ast.unparse(tree), frozenset(texts))

@@ -1,10 +1,22 @@
 """Where work runs. Environment variables set it, because it is no part of an experiment."""
 
+import atexit
+import gc
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from hgf.errors import UserError
+
+
+def own_process() -> None:
+    """For a command or a stage, never for a caller's program.
+
+    The garbage collector would search the libraries' million objects again and again as they are
+    imported, and once more at exit, which together takes longer than many a stage's work.
+    """
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def worker_count() -> int:

@@ -22,7 +22,7 @@ def write_manifest(path: Path, utterances: Iterable[Utterance]) -> None:
 
 
 def read_manifest(path: Path) -> list[Utterance]:
-    table = parquet.read_table(path)
+    table = parquet.ParquetFile(path).read()  # read_table would import pandas.
     require_known_version(path, json.loads(table.schema.metadata[b"hgf"])["version"])
     return [
         Utterance(**_frozen(row | {"audio": _clip(row["audio"]), "video": _clip(row["video"])}))
