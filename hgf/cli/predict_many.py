@@ -1,6 +1,8 @@
 """`hgf predict` on several recordings. One that fails does not stop the rest."""
 
+import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,7 @@ from hgf.cli.results import (
     write_rows,
 )
 from hgf.compute.progress import note
-from hgf.data.store import digest, read_json, write_json
+from hgf.data.store import digest
 from hgf.errors import UserError, without_controls
 from hgf.inference.finding import Job, find_jobs
 from hgf.inference.predictor import Answer, Predictor
@@ -67,10 +69,10 @@ class Results:
 
     def __init__(self, folder: Path, form: Format) -> None:
         self.folder, self.form, self.record = folder, form, folder / RECORD
-        try:
-            self.made: dict[str, str] = dict(read_json(self.record))
-        except (FileNotFoundError, ValueError, TypeError):
-            self.made = {}
+        self.made: dict[str, str] = {}
+        for line in self.record.read_bytes().splitlines() if self.record.exists() else ():
+            with suppress(ValueError, TypeError):  # A line that a killed run left unfinished
+                self.made.update(json.loads(line))
 
     def files(self) -> set[Path]:
         return {(self.folder / name).resolve() for name in self.made}
@@ -89,8 +91,11 @@ class Results:
         self._remember(name, state)
 
     def _remember(self, name: str, state: str) -> None:
+        """As one more line, so that a folder of thousands takes no longer for each."""
         self.made[name] = state
-        write_json(self.record, self.made)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with self.record.open("a") as record:
+            record.write("\n" + json.dumps({name: state}))
 
 
 def _state(model: Predictor, job: Job, options: Mapping[str, Any]) -> str:

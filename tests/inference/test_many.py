@@ -48,6 +48,21 @@ def test_a_bad_file_stops_nothing_and_a_rerun_does_only_what_is_left(hgf, calls,
     assert "other_language" in results[0].read_text()
 
 
+def test_a_record_that_was_cut_short_loses_only_its_last_result(hgf, calls):
+    command = "predict", "calls", "--model", BUNDLE, "-o", "results"
+    hgf(*command)
+    record = calls.with_name("results") / ".hgf-results"
+    record.write_bytes(record.read_bytes()[:-9])
+    results = [record.with_name("a.csv"), record.parent / "may/b.csv"]
+    times = []
+    for _ in range(3):
+        times.append([path.stat().st_mtime_ns for path in results])
+        assert hgf(*command) == ""
+    assert times[0][0] == times[1][0]
+    assert times[0][1] != times[1][1]
+    assert times[1] == times[2]
+
+
 def test_a_result_replaces_no_file_of_the_users(hgf, calls):
     before = (calls / "a.vtt").read_text()
     assert "2 of 2 failed" in hgf(
