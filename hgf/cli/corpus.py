@@ -11,7 +11,7 @@ import typer
 from hgf.errors import UserError
 
 if TYPE_CHECKING:
-    from hgf.corpora.corpus import Corpus
+    from hgf.corpora.settings import CorpusSettings
 
 KINDS = "table, meld, iemocap, features, dailydialog, goemotions, mix, or a .py file."
 Kind = Annotated[str, typer.Argument(help=KINDS)]
@@ -48,8 +48,10 @@ def audit(
     """Say what a corpus holds and what is wrong with it."""
     from hgf.cli.audit_view import print_audit
     from hgf.corpora.audit import audit_corpus
+    from hgf.corpora.readers import read_corpus
 
-    result = audit_corpus(_read(kind, root, corpus_values(labels, test_session, columns, encoding)))
+    values = corpus_values(labels, test_session, columns, encoding)
+    result = audit_corpus(read_corpus(corpus_settings(kind, root, values)))
     if as_json:
         print(json.dumps(result, indent=2))
     else:
@@ -66,8 +68,10 @@ def export(
 ) -> None:
     """Print a corpus as hgf's own table."""
     from hgf.corpora.export import export_table
+    from hgf.corpora.readers import read_corpus
 
-    corpus = _read(kind, root, corpus_values(labels, test_session, columns, encoding))
+    values = corpus_values(labels, test_session, columns, encoding)
+    corpus = read_corpus(corpus_settings(kind, root, values))
     sys.stdout.buffer.write(export_table(corpus).encode())
 
 
@@ -90,8 +94,9 @@ def corpus_values(
     return {key: value for key, value in given.items() if value}
 
 
-def _read(kind: str, root: Path, own: dict[str, Any]) -> "Corpus":
-    from hgf.corpora.readers import read_corpus
+def corpus_settings(kind: str, root: Path, values: dict[str, Any]) -> "CorpusSettings":
+    from hgf.components.settings import read_section
     from hgf.corpora.settings import CorpusSettings
 
-    return read_corpus(CorpusSettings(kind=kind, root=str(root), **own))
+    section = {"kind": kind, "root": str(root)} | values
+    return read_section({"corpus": section}, "corpus", CorpusSettings)

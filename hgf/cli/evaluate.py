@@ -6,7 +6,16 @@ from typing import Annotated
 
 import typer
 
-from hgf.cli.corpus import Column, Encoding, Kind, Labels, Root, TestSession, corpus_values
+from hgf.cli.corpus import (
+    Column,
+    Encoding,
+    Kind,
+    Labels,
+    Root,
+    TestSession,
+    corpus_settings,
+    corpus_values,
+)
 from hgf.cli.options import TrustCode
 from hgf.compute.progress import note
 from hgf.errors import UserError
@@ -45,18 +54,14 @@ def evaluate(
         raise UserError(f"--map {bad} has no '='. Write it like happy=joy.")
     if out and (out.suffix.lower() not in (".html", ".htm") or out.is_dir()):
         raise UserError(f"The report is a page, so {out} must be a file that ends in .html.")
-    from hgf.components.settings import read_section
     from hgf.corpora.prepare import source_of
     from hgf.corpora.readers import read_corpus
-    from hgf.corpora.settings import CorpusSettings
     from hgf.data.store import write_text
     from hgf.evaluation.scores import TITLES
     from hgf.inference.predictor import load
     from hgf.inference.scoring import EVERY_SPLIT, score_corpus
 
-    section = {"kind": kind, "root": str(root)}
-    section |= corpus_values(labels, test_session, columns, encoding)
-    settings = read_section({"corpus": section}, "corpus", CorpusSettings)
+    settings = corpus_settings(kind, root, corpus_values(labels, test_session, columns, encoding))
     corpus, predictor = read_corpus(settings), load(model, trust_code)
     source = source_of(corpus, settings)
     # A model that learnt from this very corpus has seen all of it but the test split that we chose.

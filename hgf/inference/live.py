@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from hgf.corpora.corpus import Corpus
-from hgf.corpora.screening import modalities_of, screen
 from hgf.data.schema import Clip, Seconds, Utterance
 from hgf.errors import UserError
 from hgf.files.text import clean_text
@@ -81,9 +79,7 @@ class Live:
         if self.model.modalities == ["text"]:
             utterance = replace(utterance, audio=None, video=None)
         if utterance.audio or utterance.video:
-            corpus = Corpus(Path(), [utterance])
-            offered = [m for m in modalities_of(corpus) if m in self._features]
-            [utterance] = screen(corpus, offered).utterances
+            [utterance] = self.model.screened([utterance])
         for modality in self._features.keys() - {"text"}:
             found, held = extractors[modality].extract([utterance]), self._features[modality]
             held.by_key |= found.by_key

@@ -160,11 +160,14 @@ class Predictor:
                 "text. Train on the corpus itself."
             )
 
-    def describe(self, given: list[Utterance]) -> tuple[list[Utterance], dict[str, Vectors]]:
-        """The utterances with their faults flagged, and their features. Paths are absolute."""
+    def screened(self, given: list[Utterance]) -> list[Utterance]:
+        """With just what this model reads, and their faults flagged. Paths are absolute."""
         corpus = Corpus(Path(), given)
-        offered = [m for m in modalities_of(corpus) if m in self.modalities]
-        utterances = screen(corpus, offered).utterances
+        return screen(corpus, [m for m in modalities_of(corpus) if m in self.modalities]).utterances
+
+    def describe(self, given: list[Utterance]) -> tuple[list[Utterance], dict[str, Vectors]]:
+        """The utterances, screened, and their features."""
+        utterances = self.screened(given)
         features = {
             modality: replace(self.bundle.extractors[modality].extract(utterances), width=width)
             for modality, width in self.facts["dims"].items()
