@@ -120,9 +120,12 @@ class Tuner(Learner):
             if isinstance(layer, nn.Linear) and layer.weight.requires_grad and "pooler" not in name
         }
         model.requires_grad_(False)
-        for name, layer in layers.items():
-            if self.precision == "bf16":  # Cast once, where autocast would in every step
+        if self.precision == "bf16":
+            for layer in layers.values():  # Cast once, where autocast would in every step
                 layer.bfloat16()
+            for weight in model.parameters():  # One left in the mapped file would hold all of it.
+                weight.data = weight.data.clone()
+        for name, layer in layers.items():
             model.set_submodule(name, Adapted(layer, self.settings.lora_rank))
         # Adapters need no dropout on attention, which costs a CPU a sixth of each step.
         for module in model.modules():
