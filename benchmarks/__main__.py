@@ -17,10 +17,16 @@ BENCHMARKS = {
     "live_turn_over_forward": ("predicting:live_turn", True),
     "live_growth": ("predicting:live_growth", True),
     "recording_over_recogniser": ("recording:measure", True),
+    "repro_over_work": ("workflows:repro_over_work", False),
+    "study_speedup": ("workflows:study_speedup", False),
     "train_step_speedup": ("train_step:measure", False),
     "finetune_speedup": ("finetuning:measure", True),
     "extraction_over_decode": ("extraction:against_decoding", True),
-    "tenfold_cost": ("scaling:measure", False),
+    "tenfold_cost": ("scaling:measure", True),
+    "long_dialogue_cost": ("train_step:long_dialogue", False),
+    "adapter_memory": ("finetuning:adapter_memory", True),
+    "linear_speedup": ("kernels:linear", False),
+    "dropout_speedup": ("kernels:dropout", False),
     "two_workers_speedup": ("extraction:with_two_workers", True),
 }
 

@@ -1,9 +1,13 @@
-"""An epoch of fine-tuning on a sample of MELD's text, against transformers' Trainer."""
+"""Fine-tuning on MELD's text: its time against transformers' Trainer, and adapters' memory."""
 
 import contextlib
 import io
+import multiprocessing
+import os
+import resource
 import tempfile
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -14,10 +18,11 @@ from benchmarks.timing import seconds
 from hgf.compute.device import computing, pick_device, resolve_precision
 from hgf.compute.hub import quiet_transformers
 from hgf.corpora.meld import read_meld
-from hgf.data.schema import Utterance, training_labels
+from hgf.data.schema import Utterance, group_dialogues, training_labels
 from hgf.features.text.adapters import Adapter
 from hgf.features.text.encoder import TextEncoder
 from hgf.features.text.settings import FinetuneSettings
+from hgf.features.text.transformer import Transformer
 from hgf.features.text.tuner import WEIGHT_DECAY, Tuner
 
 ENCODER = "distilbert/distilroberta-base"
@@ -37,6 +42,26 @@ def measure(data: Path) -> dict[str, float]:
         epoch(drawn[-SETTINGS.batch_size :])  # Warm-up
         times.append(seconds(partial(epoch, drawn[:SAMPLE])))
     return {"trainer_seconds": times[0], "our_seconds": times[1], "ratio": times[0] / times[1]}
+
+
+def adapter_memory(data: Path) -> dict[str, float]:
+    """RoBERTa-Large, each way in a new process."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as new:
+        whole, adapters = (new.submit(_peak_gigabytes, data, rank).result() for rank in (0, 16))
+    return {"whole_gb": whole, "adapters_gb": adapters, "ratio": adapters / whole}
+
+
+def _peak_gigabytes(data: Path, rank: int) -> float:
+    """Two epochs, so that the best one's weights are held, on the dialogues with most text."""
+    corpus, rows = read_meld(data / "meld").utterances, []
+    for split, count in (("train", 4), ("dev", 1)):
+        dialogues = group_dialogues(u for u in corpus if u.split == split)
+        dialogues.sort(key=lambda dialogue: sum(len(u.text) for u in dialogue))
+        rows += [u for dialogue in dialogues[-count:] for u in dialogue]
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["HGF_CACHE"] = cache
+        Transformer(FinetuneSettings(lora_rank=rank, context=True, epochs=2)).fit(rows)
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
 def _our_epoch(corpus: Sequence[Utterance]) -> Epoch:

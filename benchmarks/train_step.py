@@ -1,6 +1,7 @@
-"""One training step of the graph model, against the same model on stock operators."""
+"""One training step of the graph model: against stock operators, and on a very long dialogue."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -26,13 +27,14 @@ DIMS = {"audio": 1582, "text": 1024, "visual": 342}
 LABELS = list("abcdef")
 DIALOGUES, SHORTEST, LONGEST, WINDOW = 120, 24, 72, 10
 SETTINGS = TrainSettings(batch_size=32, modality_dropout=0, precision="fp32")
+LONG_DIALOGUES = (3_000, 30_000)
 ROUNDS = 25
 
 
 @computing()
 def measure() -> dict[str, float]:
-    device = pick_device()
-    graphs = GraphSet(made_up_graphs(), [], LABELS, DIMS).to(device)
+    device, lengths = pick_device(), np.linspace(SHORTEST, LONGEST, DIALOGUES).round().astype(int)
+    graphs = GraphSet(made_up_graphs(lengths), [], LABELS, DIMS).to(device)
     network = StoredModel.new(ModelSettings(), DIMS, LABELS).network.to(device)
     stock_step = _stock_step(StockModel(network).to(device))
     our_step = ModelLearner(network, graphs, graphs, SETTINGS, device).step
@@ -45,10 +47,21 @@ def measure() -> dict[str, float]:
     return {"stock_seconds": stock_time, "our_seconds": our_time, "ratio": stock_time / our_time}
 
 
-def made_up_graphs() -> list[Graph]:
+@computing()
+def long_dialogue() -> dict[str, float]:
+    device = pick_device()
+    graphs = GraphSet(made_up_graphs(LONG_DIALOGUES), [], LABELS, DIMS).to(device)
+    network = StoredModel.new(ModelSettings(), DIMS, LABELS).network
+    learner = ModelLearner(network, graphs, graphs, SETTINGS, device)
+    steps = (partial(lambda one: learner.step([one]).item(), one) for one in graphs.dialogues)
+    shorter, longer = side_by_side(*steps, rounds=3)
+    return {"shorter_seconds": shorter, "longer_seconds": longer, "ratio": longer / shorter}
+
+
+def made_up_graphs(lengths: Iterable[int]) -> list[Graph]:
     """Two speakers, and random features."""
     random, graphs = np.random.default_rng(0), []
-    for length in np.linspace(SHORTEST, LONGEST, DIALOGUES).round().astype(int):
+    for length in lengths:
         dialogue = [
             Utterance("train", "d", str(n), str(who), "", random.choice(LABELS), GENDERS[who])
             for n, who in enumerate(random.integers(2, size=int(length)).tolist())

@@ -19,11 +19,13 @@ import dvc.stage.run
 from dvc.cli import main as dvc_main
 from dvc.stage.exceptions import StageCmdFailedError
 
-from hgf.compute.runtime import environment
+from hgf.compute.runtime import environment, own_process
 from hgf.orchestration.workers import FINISHED
 
 OURS = re.compile(r"python -m (pipeline\.\w+)((?: \w+)*)")
 LIBRARIES = (
+    "av",
+    "joblib",
     "pandas",
     "pyarrow.parquet",
     "pydantic.main",
@@ -80,4 +82,5 @@ def _as_new_python(module: str, arguments: list[str], folder: str, variables: An
 
 
 if __name__ == "__main__":
+    own_process()
     serve()
