@@ -15,7 +15,7 @@ from hgf.components.settings import read_params
 from hgf.data.store import digest, file_digest, write_text
 from hgf.errors import UserError
 from hgf.workspace.files import dump_yaml
-from hgf.workspace.parameters import PATHS, assign, parse_assignments
+from hgf.workspace.parameters import PATHS, assign, each_path, parse_assignments
 from hgf.workspace.stamps import FOLDER as STAMPS
 
 Overrides = str | list[str] | Mapping[str, Any]
@@ -68,9 +68,13 @@ def side_workspace(
 
     params = deepcopy(params) if params else read_params(workspace / "params.yaml")
     assign(params, values)
+
+    def anchored(path: str) -> str:
+        return (workspace / path).resolve().as_posix() if path.startswith("..") else path
+
     for section, name in (key.split(".") for key in PATHS):
-        if str((params.get(section) or {}).get(name)).startswith(".."):
-            params[section][name] = (workspace / params[section][name]).resolve().as_posix()
+        if value := (params.get(section) or {}).get(name):
+            params[section][name] = each_path(value, anchored)
     folder = workspace / "runs" / digest(params)[:12]
     with Repo(str(workspace)) as repo:
         cache = repo.cache.local_cache_dir

@@ -81,6 +81,7 @@ def render_report(
         findings={**found, **flagged},
         meanings=FINDING_MEANINGS | FLAG_MEANINGS,
         parameters=parameters,
+        encoders=without_folders(_encoders(stages)),
         origins=_origins(stages),
         versions=_versions(stages),
     )
@@ -93,10 +94,17 @@ def _figures(stages: Stages, audit: Values) -> Iterator[tuple[str, Figure]]:
         yield "reliability", reliability_plot(results["calibration"][results["split"]])
     if runs := {f"seed {run['seed']}": run for run in results.get("runs", []) if run["history"]}:
         yield "training", curves_plot(runs)
-    if stages.get("finetune", {}).get("history"):
-        yield "finetune", curves_plot({"encoder": stages["finetune"]})
+    if tuned := {name: run for name, run in _encoders(stages).items() if run.get("history")}:
+        yield "finetune", curves_plot(tuned)
     if audit:
         yield "labels", label_plot({s: split["labels"] for s, split in audit["splits"].items()})
+
+
+def _encoders(stages: Stages) -> dict[str, Values]:
+    """How each text encoder was tuned, by what the page calls it."""
+    text = stages.get("finetune", {})
+    several = enumerate(text.get("encoders", []), start=1)
+    return {f"encoder {number}": run for number, run in several} or {"encoder": text}
 
 
 def _parameters(stages: Stages) -> dict[str, dict[str, Any]]:
@@ -112,11 +120,12 @@ def _parameters(stages: Stages) -> dict[str, dict[str, Any]]:
 
 
 def _origins(stages: Stages) -> dict[str, str]:
-    text, detector = stages.get("finetune", {}), stages.get("faces", {}).get("detector")
-    found = {
-        "Data SHA-256": stages.get("prepare", {}).get("data_sha256"),
-        "Text encoder's revision": text.get("revision"),
-        "Text encoder's SHA-256": not text.get("revision") and text.get("weights_sha256"),
+    found = {"Data SHA-256": stages.get("prepare", {}).get("data_sha256")}
+    for name, run in _encoders(stages).items():
+        found[f"Text {name}'s revision"] = run.get("revision")
+        found[f"Text {name}'s SHA-256"] = not run.get("revision") and run.get("weights_sha256")
+    detector = stages.get("faces", {}).get("detector")
+    found |= {
         "Audio encoder's revision": stages.get("audio", {}).get("revision"),
         "Face detector": detector and f"{detector['model']}, revision {detector['revision']}",
         "Face weights' SHA-256": stages.get("visual", {}).get("weights_sha256"),

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from collections.abc import Mapping
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -27,8 +28,9 @@ from hgf.workspace.files import (
     pipeline_files,
     template_files,
 )
-from hgf.workspace.parameters import PATHS, assign
+from hgf.workspace.parameters import PATHS, assign, each_path
 from hgf.workspace.presets import CORPUS_VALUES, FULL_SIZE, PRESETS
+from hgf.workspace.stamps import texts_in
 
 MODELS = ("finetune.model", "audio.extractor")
 
@@ -44,8 +46,9 @@ def create_workspace(
     folder = folder.expanduser().resolve()
     if preset is not None and preset not in PRESETS:
         raise UserError(f"There is no preset '{preset}'. Choose from {', '.join(PRESETS)}.")
-    chosen = {**chosen, **_absolute_paths(chosen)}
-    outside = {Path(chosen[key]) for key in PATHS if key in chosen and key != "corpus.root"}
+    paths = {key: each_path(chosen[key], partial(_absolute, key)) for key in PATHS if key in chosen}
+    chosen = {**chosen, **paths}
+    outside = set(map(Path, texts_in([paths[key] for key in paths if key != "corpus.root"])))
     values = dict(PRESETS.get(preset or "", {}))
     files = template_files(".dvc/config", "prefect.toml", "studies", *YOURS)
     if "corpus.root" in chosen:
@@ -91,11 +94,10 @@ def _media_outside(corpus: Corpus, root: Path, workspace: Path) -> set[Path]:
     }
 
 
-def _absolute_paths(chosen: Mapping[str, Any]) -> dict[str, str]:
-    """Stages run in the workspace, and DVC does not expand `~`."""
-    paths = {key: Path(str(chosen[key])).expanduser().resolve() for key in PATHS if key in chosen}
-    hub_names = [key for key in MODELS if key in paths and not paths[key].is_dir()]
-    return {key: path.as_posix() for key, path in paths.items() if key not in hub_names}
+def _absolute(key: str, name: str) -> str:
+    """Stages run in the workspace, and DVC does not expand `~`. A hub name stays as it is."""
+    path = Path(name).expanduser().resolve()
+    return name if key in MODELS and not path.is_dir() else path.as_posix()
 
 
 def _own_code(chosen: Mapping[str, Any]) -> dict[str, bytes]:

@@ -1,7 +1,7 @@
 """Change and check a workspace's parameters, before any stage runs."""
 
 import difflib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from ruamel.yaml import YAML, CommentedSeq, YAMLError
@@ -37,6 +37,11 @@ KEYS += [f"{name}.{key}" for name, kind in KINDS.items() for key in kind.listed]
 BUILT_INS_OWN = {"finetune": "text", "faces": "visual"}  # Sections that a user's extractor ignores
 PATHS = ("corpus.root", "visual.weights", "finetune.model", "audio.extractor")
 LISTS = ("corpus.modalities", "train.seeds")
+
+
+def each_path(value: Any, change: Callable[[str], str]) -> Any:
+    """The value of one of `PATHS`, changed. `finetune.model` may hold several."""
+    return [change(str(one)) for one in value] if isinstance(value, list) else change(str(value))
 
 
 def require_known(key: str) -> None:

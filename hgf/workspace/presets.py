@@ -12,6 +12,9 @@ FULL_SIZE: dict[str, Any] = {
     "train.epochs": "auto",
 }
 WINS_ON_DEV: dict[str, Any] = {
+    "finetune.model": ["FacebookAI/roberta-large", "answerdotai/ModernBERT-large"],
+    "finetune.lora_rank": 16,
+    "finetune.epochs": 4,
     "finetune.context": True,
     "model.correction": True,
     "audio.extractor": "openai/whisper-base",

@@ -115,7 +115,7 @@ def _settings_files(section: str, name: str, params: Params) -> list[Path]:
     else:
         owner, key = BUILT_IN_PATHS.get(section, ("", ""))
         values = (params.get(owner) or {}).get(key)
-    paths = (Path(text).expanduser() for text in _texts(values))
+    paths = (Path(text).expanduser() for text in texts_in(values))
     return [
         path
         for path in paths
@@ -124,12 +124,12 @@ def _settings_files(section: str, name: str, params: Params) -> list[Path]:
     ]
 
 
-def _texts(value: Any) -> Iterator[str]:
+def texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, list | dict):
         for part in value.values() if isinstance(value, dict) else value:
-            yield from _texts(part)
+            yield from texts_in(part)
 
 
 def _add_corpus(stamp: Stamp, settings: CorpusSettings) -> None:

@@ -27,7 +27,8 @@ def load(name, frozen_layers=0):
 
 
 def extractor(name, **settings):
-    return Chosen.new("text", {"finetune": {"model": str(name), **settings}})
+    model = [*map(str, name)] if isinstance(name, list) else str(name)
+    return Chosen.new("text", {"finetune": {"model": model, **settings}})
 
 
 def features(name, texts=TEXTS, **settings):
@@ -235,3 +236,20 @@ def test_the_packed_pass_equals_transformers_own(tiny_encoder, tmp_path, on_the_
     for tokens, ours, theirs in zip(batch, packed.read(batch), whole.read(batch), strict=True):
         torch.testing.assert_close(ours[: len(tokens)], theirs[: len(tokens)], atol=1e-4, rtol=0)
     assert PackedEncoder.open(Adapter(str(write_tiny_encoder(tmp_path / "b", "bert"))), 256) is None
+
+
+@pytest.mark.parametrize("rank", [0, 2])
+def test_several_encoders_give_what_each_would_alone_joined(
+    tiny_encoder, tmp_path, on_the_hub, rank
+):
+    other = write_tiny_encoder(tmp_path / "other", "modernbert")
+    rows, settings = read_table(DEMO).utterances, {"lora_rank": rank, "frozen_layers": -1}
+    both = tune([tiny_encoder, other], tmp_path / "both", **settings)
+    alone = [
+        tune(name, tmp_path / f"{n}", **settings) for n, name in enumerate([tiny_encoder, other])
+    ]
+    assert both["encoders"] == alone
+    joined, *each = (extractor(tmp_path / name).extract(rows) for name in ("both", "0", "1"))
+    assert joined.width == each[0].width + each[1].width
+    for key, vector in joined.by_key.items():
+        np.testing.assert_array_equal(vector, np.concatenate([one.by_key[key] for one in each]))

@@ -1,14 +1,16 @@
 """The `finetune` section of params.yaml."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from hgf.components.settings import Settings
 
+Name = Annotated[str, Field(min_length=1)]
+
 
 class FinetuneSettings(Settings):
-    model: str = Field("FacebookAI/roberta-large", min_length=1)
+    model: Name | Annotated[list[Name], Field(min_length=1)] = "FacebookAI/roberta-large"
     epochs: NonNegativeInt = 3
     frozen_layers: int = 0
     lora_rank: int = Field(0, ge=0, le=256)
@@ -21,6 +23,10 @@ class FinetuneSettings(Settings):
     max_tokens: int = Field(256, ge=8)
     precision: Literal["auto", "fp32", "bf16"] = "auto"
     seed: NonNegativeInt = 0
+
+    @property
+    def models(self) -> list[str]:
+        return [self.model] if isinstance(self.model, str) else self.model
 
     def encoder_lr(self, tuned_layers: int) -> float:
         """The deeper the tuned stack, the smaller the steps that it bears."""

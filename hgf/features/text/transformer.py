@@ -1,38 +1,34 @@
-"""Text features from a transformer encoder, fine-tuned on the training split."""
+"""Text features from transformer encoders, each fine-tuned on the training split."""
 
 from collections.abc import Mapping, Sequence
+from itertools import count, takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
+
+import numpy as np
 
 from hgf.components.settings import Settings as NoSettings
 from hgf.components.settings import read_section
-from hgf.compute.device import Precision, computing, pick_device, resolve_precision
-from hgf.data.schema import SPLITS, Utterance
+from hgf.data.schema import Utterance
 from hgf.features.extractor import Extractor
-from hgf.features.text.adapters import Adapter
-from hgf.features.text.embedding import embed_passages
-from hgf.features.text.head import TextHead
-from hgf.features.text.packed import PackedEncoder
-from hgf.features.text.passages import Encoder, write_passages
+from hgf.features.text.member import Member
 from hgf.features.text.settings import FinetuneSettings
-from hgf.training.loop import seed_step
 from hgf.vectors import Vectors
 
-if TYPE_CHECKING:
-    from hgf.features.text.encoder import TextEncoder
+PART = "encoder-{}"  # The folder of each of several
 
 
 class Transformer(Extractor):
+    """Several encoders are tuned apart, so that they err apart, and their features are joined."""
+
     Settings = FinetuneSettings
 
     def __init__(self, settings: FinetuneSettings, folder: str = "") -> None:
         super().__init__(settings)
-        self.source = Adapter.of(folder or settings.model)
-        self.head = TextHead.read(Path(folder or settings.model))
-        self.revision = self.source.revision
-        self.made: dict[str, Any] = {}
-        self._whole: TextEncoder | None = None
-        self._packed: PackedEncoder | None = None
+        names = [
+            part for name in ([folder] if folder else settings.models) for part in _parts(name)
+        ]
+        self.members = [Member(settings.model_copy(update={"model": name})) for name in names]
 
     @classmethod
     def settings_from(cls, own: Mapping[str, Any], params: Mapping[str, Any]) -> FinetuneSettings:
@@ -41,78 +37,46 @@ class Transformer(Extractor):
         return read_section(params, "finetune", FinetuneSettings)
 
     def fit(self, utterances: Sequence[Utterance]) -> None:
-        from hgf.features.text.tuning import tune
-
-        tuned = tune(self.source, self.head, self.settings, utterances)
-        self.head, self.made, self.revision = tuned.head, tuned.origin, tuned.origin["revision"]
-        if isinstance(tuned.encoder, Adapter):
-            self.source = tuned.encoder
-        else:
-            self.source, self._whole = Adapter(tuned.encoder.name), tuned.encoder
+        for member in self.members:
+            member.fit(utterances)
 
     def extract(self, utterances: Sequence[Utterance]) -> Vectors:
         return self.extract_again(utterances, {})
 
-    @computing()
     def extract_again(self, utterances: Sequence[Utterance], memory: dict[Any, Any]) -> Vectors:
-        encoder = self._encoder()
-        vectors = Vectors(encoder.width)
-        # Split by split, as in fine-tuning, so that its frozen states are found again.
-        for split in SPLITS:
-            rows = [utterance for utterance in utterances if utterance.split == split]
-            if passages := write_passages(encoder, rows, self.settings.context):
-                # Only training reads the train split's features, so they take its precision.
-                wanted: Precision = (
-                    self.settings.precision if split == "train" and self.cached else "fp32"
-                )
-                precision = resolve_precision(wanted, encoder.device)
-                keys = [utterance.key for passage in passages for utterance in passage.utterances]
-                known = memory.setdefault(split, {})
-                embedded = embed_passages(encoder, passages, "text", precision, known).numpy()
-                vectors.by_key.update(zip(keys, embedded, strict=True))
-                vectors.flags |= {u.key: ["text_truncated"] for p in passages for u in p.truncated}
-        return vectors
+        each = [
+            member.extract(utterances, memory.setdefault(number, {}), self.cached)
+            for number, member in enumerate(self.members)
+        ]
+        joined = {key: np.concatenate([one.by_key[key] for one in each]) for key in each[0].by_key}
+        flags = {key: found for one in each for key, found in one.flags.items()}
+        return Vectors(sum(one.width for one in each), joined, flags)
 
     def save(self, folder: Path) -> None:
-        """Just the adapter, where the hub holds the rest at a pinned revision."""
-        if self.source.weights and self.source.revision and not self.settings.pack_encoder:
-            self.source.save(folder)
-        else:
-            with computing():
-                seed_step(0, 0)  # A pooler that the encoder lacks is drawn at random.
-                self._in_transformers().save(folder)
-        if self.head:
-            self.head.write(folder)
+        for number, member in enumerate(self.members, start=1):
+            member.save(folder / PART.format(number) if len(self.members) > 1 else folder)
 
     @classmethod
     def load(cls, folder: Path, settings: FinetuneSettings) -> Self:
         return cls(settings, str(folder))
 
     def facts(self) -> dict[str, Any]:
-        model = Path(self.source.base if self.revision else self.settings.model)
-        name = model.name if model.is_absolute() or model.is_dir() else model.as_posix()
         kept = {"max_tokens", "context", "frozen_layers", "precision", "lora_rank"}
-        return self.settings.model_dump(include=kept) | {"model": name, "revision": self.revision}
+        revisions = [member.revision for member in self.members if member.revision]
+        return self.settings.model_dump(include=kept) | {
+            "model": " + ".join(member.title for member in self.members),
+            "revision": " + ".join(revisions) or None,
+        }
 
     def origin(self) -> dict[str, Any]:
-        return self.made
+        each = [member.made for member in self.members]
+        if len(each) == 1:
+            return each[0]
+        settings = self.settings.model_dump(mode="json")
+        return {"settings": settings, "versions": each[0]["versions"], "encoders": each}
 
-    def _encoder(self) -> Encoder:
-        """As it now is, loaded once."""
-        reuses_states = self.cached and self.settings.frozen_layers
-        if not (self._whole or self._packed or reuses_states) and pick_device().type == "cpu":
-            self._packed = PackedEncoder.open(self.source, self.settings.max_tokens)
-        return self._packed or self._in_transformers()
 
-    def _in_transformers(self) -> "TextEncoder":
-        from hgf.features.text.encoder import TextEncoder
-        from hgf.features.text.frozen import FrozenStates
-
-        if not self._whole:
-            frozen_layers = self.settings.frozen_layers if self.cached else 0
-            limit = self.settings.max_tokens
-            self._whole = TextEncoder(self.source, frozen_layers, limit, pick_device())
-            self._whole.kept = FrozenStates(self._whole).of
-        if not self.cached:
-            self._whole.kept = None
-        return self._whole
+def _parts(name: str) -> list[str]:
+    """A folder that `save` filled with several encoders stands for them all."""
+    parts = takewhile(Path.is_dir, (Path(name, PART.format(number)) for number in count(1)))
+    return [*map(str, parts)] or [name]
