@@ -1,14 +1,19 @@
-"""The bundle of format 2 among the tests, and the one that ships."""
+"""The bundles of format 2 among the tests, and the one that ships."""
 
 import json
 import shutil
+from contextlib import chdir
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import hgf as package
+from hgf.components.settings import read_params
+from hgf.data.schema import Utterance
 from hgf.data.store import digest
+from hgf.features.choice import Chosen
 from hgf.inference.bundle import READY
 from tests.inference.conversations import FORMAT_1, TABLE
 
@@ -27,6 +32,21 @@ def test_format_2_gives_the_predictions_that_it_always_has():
     np.testing.assert_allclose(rows.filter(like="p_"), expected.filter(like="p_"), atol=2e-3)
     assert all("made_up_model" in flags for flags in rows["flags"])
     assert "made-up data" in (FORMAT_2 / "bundle/README.md").read_text()
+
+
+def test_a_bundle_with_two_encoders_predicts_as_it_always_has_and_can_be_adapted(hgf, tmp_path):
+    stored = FORMAT_2 / "two-encoders"
+    model = package.load(stored / "bundle")
+    rows, expected = model.predict(transcript=TABLE), pd.read_csv(stored / "expected.csv")
+    np.testing.assert_allclose(rows.filter(like="p_"), expected.filter(like="p_"), atol=2e-3)
+    talk = model.live()
+    last = [talk.add(turn.text, turn.speaker) for turn in rows.itertuples()][-1]
+    assert last["p_joy"] == pytest.approx(rows["p_joy"].iloc[-1], abs=1e-5)
+    hgf("init", "work", "--from", stored / "bundle")
+    with chdir(tmp_path / "work"):
+        adapted = Chosen.new("text", read_params(Path("params.yaml")))
+        found = adapted.extract([Utterance("test", "d", "0", "Ann", "We won!")])
+    assert found.width == model.facts["dims"]["text"]
 
 
 def test_code_runs_only_when_trusted_even_if_the_index_hides_it(hgf, tmp_path):
