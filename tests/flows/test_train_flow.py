@@ -1,6 +1,7 @@
 """`make serve` and `prefect deployment run`, against a real server."""
 
 import contextlib
+import csv
 import json
 import re
 import time
@@ -10,6 +11,7 @@ import urllib.request
 import psutil
 import pytest
 
+from hgf.data.store import file_digest
 from tests.workspaces import TABLE, Workspace, free_port, stages_run, wait_until
 
 pytestmark = pytest.mark.xdist_group("one server")
@@ -100,6 +102,20 @@ def test_the_experiments_flow_runs_a_study(served):
     [table] = [a["data"] for a in served.ask("artifacts/filter", {}) if a["key"] == "studies"]
     score = json.loads(served.read("reports/metrics.json"))["test"]["weighted_f1"]
     assert f"| {score:.4f} |" in table
+
+
+def test_a_work_pool_trains_a_studys_seed_as_this_host_does(served, tmp_path):
+    (served.folder / "pooled.yaml").write_text("variants: {Ours: {train.patience: 19}}")
+    worker = "prefect", "worker", "start", "--type", "process", "--pool", "spare"
+    with served.running("env", "PREFECT_WORKER_QUERY_SECONDS=1", *worker, log=tmp_path / "log"):
+        wait_until(
+            lambda: [p for p in served.ask("work_pools/filter", {}) if p["status"] == "READY"]
+        )
+        study = "hgf", "study", "pooled.yaml", "--set", "train.seeds=0"
+        assert "'train@0' goes to the work pool" in served.run("env", "HGF_WORK_POOL=spare", *study)
+    [row] = csv.DictReader(served.read("reports/studies/pooled.csv").lstrip("\ufeff").splitlines())
+    model = "outputs/train/seed-0/model.safetensors"
+    assert served.hashes()[model] == file_digest(served.folder / row["run"] / model)
 
 
 def test_a_failed_stage_fails_the_flow_with_its_message(served):
