@@ -1,7 +1,7 @@
 """Linear layers whose large products run on oneDNN, forwards and backwards.
 
 PyTorch gives fp32 products to MKL, which leaves half of the width of an AMD core with AVX-512
-unused. Only a private call of PyTorch's reaches oneDNN with them, and it loses on other CPUs.
+unused. Only private calls of PyTorch's reach oneDNN with them, and those lose on other CPUs.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,6 +16,7 @@ from torch.nn import functional
 
 # oneDNN compiles a kernel for each new shape, which fewer multiplications than this do not repay.
 SMALLEST_PRODUCT = 2**24
+PRIVATE_CALLS = ("_linear_pointwise", "_reorder_linear_weight")
 _OPERANDS = ContextVar("operands", default=torch.float32)
 
 
@@ -24,7 +25,7 @@ def onednn_gains() -> bool:
     return (
         "AMD" in torch.cpu.get_capabilities().get("cpu_name", "")
         and torch.backends.cpu.get_cpu_capability() == "AVX512"
-        and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+        and all(hasattr(torch.ops.mkldnn, call) for call in PRIVATE_CALLS)
     )
 
 
@@ -78,7 +79,7 @@ class _OneDnnProduct(torch.autograd.Function):
     def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         x, weight = x.to(_OPERANDS.get()), weight.to(_OPERANDS.get())
         ctx.save_for_backward(x, weight)
-        return _product(x, weight, None if bias is None else bias.to(x.dtype))
+        return product(x, weight, None if bias is None else bias.to(x.dtype))
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
@@ -86,7 +87,7 @@ class _OneDnnProduct(torch.autograd.Function):
         for_x, for_weight, for_bias = ctx.needs_input_grad
         operand = gradient.to(x.dtype)
         return (
-            _product(operand, weight.T) if for_x else None,
+            product(operand, weight.T) if for_x else None,
             _outer_sum(operand, x) if for_weight else None,
             gradient.sum(dim=0) if for_bias else None,
         )
@@ -95,12 +96,12 @@ class _OneDnnProduct(torch.autograd.Function):
 def _outer_sum(left: Tensor, right: Tensor) -> Tensor:
     """`left.T @ right`. oneDNN needs a transposed copy of one, so that is the narrower."""
     if left.shape[1] > right.shape[1]:
-        return _product(right.T, left.T).T
-    return _product(left.T, right.T)
+        return product(right.T, left.T).T
+    return product(left.T, right.T)
 
 
-def _product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+def product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     # With any other strides, oneDNN falls back on a kernel that is hundreds of times slower.
-    if not weight.T.is_contiguous():
+    if not (weight.is_mkldnn or weight.T.is_contiguous()):
         weight = weight.contiguous()
     return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "").float()

@@ -9,6 +9,7 @@ import torch
 from torch.nn import functional
 
 from hgf.nn import onednn_linear
+from hgf.nn.onednn_inference import SHORTEST_ATTENDED, attention, fixed_linear
 from hgf.nn.onednn_linear import bf16_products, linear, onednn_gains
 from hgf.nn.quick_dropout import QuickDropout
 
@@ -58,6 +59,23 @@ def test_bf16_products_differ_from_fp32_by_rounding_and_only_where_asked(monkeyp
     errors = [((a - b).norm() / b.norm()).item() for a, b in zip(*results, strict=True)]
     assert ours.dtype == torch.float32
     assert 1e-4 < errors[0] <= max(errors) < 5e-3
+
+
+@pytest.mark.parametrize("private", {False, onednn_gains()})
+@pytest.mark.parametrize("tokens", [1, SHORTEST_ATTENDED])
+@pytest.mark.parametrize("in_bf16", [False, True])
+def test_fixed_layers_give_pytorchs_values(monkeypatch, private, tokens, in_bf16):
+    monkeypatch.setattr(onednn_linear, "onednn_gains", lambda: private)
+    torch.manual_seed(0)
+    x, weight, bias = torch.randn(tokens, 50), torch.randn(72, 50) / 7, torch.randn(72)
+    with torch.autocast("cpu", enabled=in_bf16):
+        parts = fixed_linear(weight, bias)(x)
+        torch.testing.assert_close(parts, functional.linear(x, weight, bias))
+        query, key, value = parts.view(tokens, 3, 2, 12).unbind(1)
+        heard = attention(query, key, value)
+    shares = (torch.einsum("ihw,jhw->hij", query.float(), key.float()) / 12**0.5).softmax(dim=2)
+    expected = torch.einsum("hij,jhw->ihw", shares, value.float())
+    torch.testing.assert_close(heard.float(), expected, atol=0.03 if in_bf16 else 1e-5, rtol=0)
 
 
 @needs_onednn

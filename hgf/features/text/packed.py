@@ -17,7 +17,7 @@ from torch.nn.utils.rnn import pad_sequence
 from hgf.data.store import read_json
 from hgf.features.text.adapters import Adapter
 from hgf.features.text.passages import Tokens
-from hgf.nn.onednn_linear import linear
+from hgf.nn.onednn_inference import attention, fixed_linear
 
 FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
 USUAL = {"hidden_act": "gelu", "position_embedding_type": "absolute", "is_decoder": False}
@@ -38,6 +38,11 @@ class PackedEncoder:
         stored = load_file(folder / "model.safetensors").items()
         self.weights = {name.removeprefix("roberta."): weight.float() for name, weight in stored}
         source.merge_into(self.weights, source.layers)
+        products = [n for n, w in self.weights.items() if n.startswith("encoder.") and w.ndim == 2]
+        self.linear = {
+            name: fixed_linear(self.weights.pop(f"{name}.weight"), self.weights[f"{name}.bias"])
+            for name in (product.removesuffix(".weight") for product in products)
+        }
 
     @classmethod
     def open(cls, source: Adapter, max_tokens: int) -> "PackedEncoder | None":
@@ -71,24 +76,20 @@ class PackedEncoder:
         for layer in (f"encoder.layer.{n}" for n in range(self.config["num_hidden_layers"])):
             heard = self._attend(f"{layer}.attention.self", x, lengths)
             x = self._add(f"{layer}.attention.output", heard, x)
-            inner = functional.gelu(self._linear(f"{layer}.intermediate.dense", x))
+            inner = torch.ops.aten.gelu_(self.linear[f"{layer}.intermediate.dense"](x))
             x = self._add(f"{layer}.output", inner, x)
         return pad_sequence(list(x.split(lengths)), batch_first=True)
 
     def _attend(self, name: str, x: Tensor, lengths: list[int]) -> Tensor:
-        shape = 1, len(x), self.config["num_attention_heads"], -1
+        shape = len(x), self.config["num_attention_heads"], -1
         parts = (
-            self._linear(f"{name}.{part}", x).view(shape).transpose(1, 2).split(lengths, dim=2)
+            self.linear[f"{name}.{part}"](x).view(shape).split(lengths)
             for part in ("query", "key", "value")
         )
-        each = map(functional.scaled_dot_product_attention, *parts)
-        return torch.cat([text[0].transpose(0, 1) for text in each]).flatten(1)
+        return torch.cat([*map(attention, *parts)]).flatten(1)
 
     def _add(self, name: str, change: Tensor, x: Tensor) -> Tensor:
-        return self._norm(name, x + self._linear(f"{name}.dense", change))
-
-    def _linear(self, name: str, x: Tensor) -> Tensor:
-        return linear(x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
+        return self._norm(name, x + self.linear[f"{name}.dense"](change))
 
     def _norm(self, name: str, x: Tensor) -> Tensor:
         weight, bias = (self.weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
