@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from hgf.compute.onnx_runtime import import_onnx_runtime
 from hgf.data.schema import Seconds
 from hgf.media.mixing import RATE, Piece
 
@@ -21,6 +22,7 @@ def speech_spans(samples: np.ndarray, pause: Seconds = PAUSE) -> list[Span]:
 
     if not samples.any():
         return []
+    import_onnx_runtime()
     found = get_speech_timestamps(
         audible(samples),
         min_silence_duration_ms=round(pause * 1000),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import torch
 
+from hgf.compute.onnx_runtime import import_onnx_runtime
 from hgf.data.schema import Seconds
 from hgf.errors import UserError
 from hgf.speech.activity import audible, speech_spans
@@ -37,6 +38,7 @@ class Recogniser:
     def __init__(self, name: str) -> None:
         from faster_whisper import WhisperModel
 
+        import_onnx_runtime()
         self.name = name
         self.model = WhisperModel(
             name,

@@ -1,0 +1,13 @@
+"""ONNX Runtime, which by default sends usage reports to its maker, with a lasting device id."""
+
+from types import ModuleType
+
+from hgf.compute.runtime import environment
+
+
+def import_onnx_runtime() -> ModuleType:
+    """Its first import decides for the whole process, so call this before a library imports it."""
+    with environment({"ORT_DISABLE_TELEMETRY": "1"}):
+        import onnxruntime
+
+    return onnxruntime
