@@ -12,6 +12,8 @@ from hgf.features.visual.detector import locate_model
 from hgf.features.visual.extract import FaceFeatures
 from hgf.features.visual.faces import crop_speakers
 from hgf.features.visual.tracking import Sighting, follow, likeliest_speaker
+from hgf.features.visual.yunet import MIN_CONFIDENCE, YuNet
+from hgf.media.frames import read_frames
 from tests.recordings import greys, write_media
 
 
@@ -51,6 +53,21 @@ def test_a_clip_without_a_face_is_masked(tmp_path, detector):
     write_media(tmp_path / "a.mp4", greys(*[120] * 10))
     result = crop_speaker(tmp_path, Clip("a.mp4"), 3, locate_model())
     assert (result.values, result.flags) == (None, ["no_face"])
+
+
+@pytest.mark.parametrize("size", [(640, 360), (499, 333), (1, 1)])
+def test_the_detector_finds_what_opencvs_own_does(real_data, detector, size):
+    ours = YuNet(detector)
+    theirs = cv2.FaceDetectorYN.create(str(detector), "", size, MIN_CONFIDENCE)
+    counts = []
+    for _, frame in read_frames(
+        real_data / "meld/dev_splits_complete", [Clip("dia29_utt1.mp4")], 3
+    ):
+        found = theirs.detect(image := cv2.resize(frame, size, interpolation=cv2.INTER_AREA))[1]
+        expected = np.zeros((0, 14)) if found is None else found[:, :14]
+        np.testing.assert_allclose(ours.faces(image), expected, atol=1e-3)
+        counts.append(len(expected))
+    assert (max(counts) > 1) == (size != (1, 1))
 
 
 def test_several_faces_are_flagged_unless_a_region_picks_one(real_data, detector):

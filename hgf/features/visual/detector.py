@@ -1,7 +1,6 @@
 """YuNet, OpenCV's face detector (Wu et al., 2023)."""
 
 import os
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,13 +13,13 @@ import numpy as np
 from hgf.compute.hub import fetching
 from hgf.data.store import file_digest
 from hgf.errors import UserError
+from hgf.features.visual.yunet import YuNet
 
 REPOSITORY = "opencv/face_detection_yunet"
 FILE = "face_detection_yunet_2023mar.onnx"
 REVISION = "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310"
 SHA256 = "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
 LONGEST_SIDE = 640
-MIN_CONFIDENCE = 0.7
 
 
 @dataclass(frozen=True)
@@ -50,32 +49,24 @@ def locate_model() -> Path:
 
 
 @contextmanager
-def one_quiet_thread() -> Iterator[None]:
+def one_thread() -> Iterator[None]:
     """Clips are searched side by side instead."""
-    threads, level = cv2.getNumThreads(), cv2.utils.logging.getLogLevel()
+    threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
     try:
         yield
     finally:
         cv2.setNumThreads(threads)
-        cv2.utils.logging.setLogLevel(level)
 
 
 def detect_faces(model: Path, image: np.ndarray) -> list[Detection]:
     height, width = image.shape[:2]
     scale = min(1.0, LONGEST_SIDE / max(height, width))
     size = max(1, round(width * scale)), max(1, round(height * scale))
-    detector = _load(model, threading.get_ident())
-    detector.setInputSize(size)
-    found = detector.detect(cv2.resize(image, size, interpolation=cv2.INTER_AREA))[1]
-    rows = [] if found is None else found[:, :14] / scale
+    rows = _load(model).faces(cv2.resize(image, size, interpolation=cv2.INTER_AREA)) / scale
     return [Detection(row[:4], row[4:].reshape(5, 2)) for row in rows if np.isfinite(row).all()]
 
 
 @cache
-def _load(model: Path, _thread: int) -> cv2.FaceDetectorYN:
-    """A detector holds its input size, so each thread has its own."""
-    if not model.is_file():  # A worker on another machine
-        model = locate_model()
-    return cv2.FaceDetectorYN.create(str(model), "", (LONGEST_SIDE, LONGEST_SIDE), MIN_CONFIDENCE)
+def _load(model: Path) -> YuNet:
+    return YuNet(model if model.is_file() else locate_model())  # As on another machine's worker

@@ -12,12 +12,12 @@ from hgf.components.settings import Settings
 from hgf.data.schema import Box, Clip, Utterance
 from hgf.features.clips import ClipResult, ClipWork, extract_clips
 from hgf.features.visual.crops import FaceCrops
-from hgf.features.visual.detector import detect_faces, locate_model, one_quiet_thread
+from hgf.features.visual.detector import detect_faces, locate_model, one_thread
 from hgf.features.visual.framing import crop_face
 from hgf.features.visual.tracking import Sighting, follow, likeliest_speaker
 from hgf.media.frames import read_frames
 
-LIBRARIES = ("av", "opencv-python-headless")
+LIBRARIES = ("av", "onnxruntime", "opencv-python-headless")
 NO_FACE = ClipResult(None, ["no_face"])
 
 
@@ -36,7 +36,7 @@ def extract_faces(
     return FaceCrops(*extract_clips(job, clips, cached))
 
 
-@one_quiet_thread()
+@one_thread()
 def crop_speakers(
     folder: Path, clips: Sequence[Clip], fps: float, detector: Path | None
 ) -> list[ClipResult]:
