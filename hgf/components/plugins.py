@@ -9,7 +9,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from hgf.components.sources import Source, lineage
+from hgf.components.outlines import lineage
+from hgf.components.sources import Source
 from hgf.data.store import digest, file_digest
 from hgf.errors import UserError
 

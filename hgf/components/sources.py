@@ -1,31 +1,17 @@
 """The code that a module reaches, found by reading it. Nothing here runs any of it."""
 
-import ast
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
-from importlib.util import resolve_name
 from pathlib import Path
 
-from hgf import PUBLIC
+from hgf.components.outlines import Outline, lineage, outline
 from hgf.data.store import digest
 from hgf.errors import UserError
 
 PACKAGE = Path(__file__).parents[1]
-DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
-IMPORTING = (ast.Import, ast.ImportFrom, ast.Attribute, ast.Call)
-
-
-@dataclass(frozen=True, eq=False)
-class _Parsed:
-    """A file without its docstrings."""
-
-    nodes: list[ast.AST]  # Those that may import something
-    code: str
-    texts: frozenset[str]
 
 
 def is_plugin(name: str) -> bool:
@@ -66,13 +52,10 @@ class Source:
             name, file = waiting.pop()
             if name not in files and leaving_out not in lineage(name):
                 files[name] = file
-                package = name if file.name == "__init__.py" else name.rpartition(".")[0]
-                wanted = {
-                    part for n in _imports(_parse(file), package) | {name} for part in lineage(n)
-                }
-                if file.is_relative_to(PACKAGE):  # It cannot reach the user's files.
-                    wanted = {n for n in wanted if lineage(n)[0] == "hgf"}
-                waiting += [(n, found) for n in wanted - looked_for if (found := self._find(n))]
+                wanted = {*_outline(name, file).imports, *lineage(name)} - looked_for
+                if lineage(name)[0] == "hgf":  # It cannot reach the user's files.
+                    wanted = {n for n in wanted if n.partition(".")[0] == "hgf"}
+                waiting += [(n, found) for n in wanted if (found := self._find(n))]
                 looked_for |= wanted
         return dict(sorted(files.items()))
 
@@ -82,7 +65,8 @@ class Source:
 
     def digest(self, leaving_out: str = "") -> str:
         """Comments, docstrings, layout and the files' whereabouts do not count."""
-        return digest({name: _parse(file).code for name, file in self.reached(leaving_out).items()})
+        files = self.reached(leaving_out).items()
+        return digest({name: _outline(name, file).code for name, file in files})
 
     def named_files(self, leaving_out: str = "") -> list[Path]:
         """The data files and templates that the code names in so many words."""
@@ -90,7 +74,7 @@ class Source:
         for name, file in self.reached(leaving_out).items():
             is_ours = lineage(name)[0] in ("hgf", "pipeline")
             for folder in [file.parent] if is_ours else [file.parent, self.root or Path()]:
-                found |= _data_files(folder, _parse(file).texts)
+                found |= _data_files(folder, _outline(name, file).texts)
         return sorted(found)
 
     def _find(self, name: str) -> Path | None:
@@ -102,15 +86,13 @@ class Source:
         return _locate(name, self.root) or _locate(name, self.file.parent)
 
 
-def lineage(name: str) -> list[str]:
-    """`a`, `a.b`, `a.b.c`: importing the last runs them all."""
-    parts = name.split(".")
-    return [".".join(parts[: count + 1]) for count in range(len(parts))]
-
-
 def code_digest(module: str) -> str:
     """Caches and checkpoints hold it, so that edited code never continues older code's work."""
     return Source.of_module(module).digest()
+
+
+def _outline(name: str, file: Path) -> Outline:
+    return outline(file, name if file.name == "__init__.py" else name.rpartition(".")[0])
 
 
 def _locate(name: str, folder: Path) -> Path | None:
@@ -128,57 +110,3 @@ def _data_files(folder: Path, texts: Iterable[str]) -> set[Path]:
         )
         found |= _data_files(folder, included)
     return found
-
-
-@lru_cache(maxsize=1024)
-def _imports(parsed: _Parsed, package: str) -> set[str]:
-    """Every dotted name that might be a module."""
-    names = set()
-    for node in parsed.nodes:
-        match node:
-            case ast.Import(aliases):
-                names |= {alias.name for alias in aliases}
-            case ast.ImportFrom(module, aliases, level) if level <= len(lineage(package)):
-                base = resolve_name("." * level + (module or ""), package or "_")
-                names |= {base, *(f"{base}.{alias.name}" for alias in aliases)}
-            case ast.Attribute(ast.Name("hgf"), attribute):
-                names.add(f"hgf.{attribute}")
-            case ast.Call(
-                ast.Name("import_module" | "__import__")
-                | ast.Attribute(attr="import_module" | "__import__"),
-                [ast.Constant(str(module)), *_],
-            ):
-                names.add(resolve_name(module, package or "_"))
-    return names | {PUBLIC[name[4:]] for name in names if name[:4] == "hgf." and name[4:] in PUBLIC}
-
-
-def _running(tree: ast.AST) -> Iterator[ast.AST]:
-    """Every node but those that only a type checker reads. A node may be edited as it comes."""
-    waiting = [tree]
-    while waiting:
-        yield (node := waiting.pop())
-        if isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
-            waiting += node.orelse
-        else:
-            waiting += ast.iter_child_nodes(node)
-
-
-def _parse(file: Path) -> _Parsed:
-    try:
-        return _parse_text(file.read_bytes())
-    except SyntaxError as error:
-        raise UserError(f"{file}, line {error.lineno}: {error.msg}.") from error
-
-
-@lru_cache(maxsize=1024)
-def _parse_text(text: bytes) -> _Parsed:
-    tree, texts = ast.parse(text), set()
-    importing: list[ast.AST] = []
-    for node in _running(tree):
-        if isinstance(node, IMPORTING):
-            importing.append(node)
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            texts.add(node.value)
-        elif isinstance(node, DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
-            node.body = node.body[1:]
-    return _Parsed(importing, ast.unparse(tree), frozenset(texts))

@@ -22,7 +22,7 @@ CACHE_PARTS = {
     "finetune": "fine-tuning checkpoints",
     "train": "model checkpoints",
     "recognisers": "speech recognisers, converted for speed",
-    "digests": "hashes of large inputs",
+    "digests": "hashes of large inputs and of hgf's code",
     "face-network": "face network checkpoints",
 }
 Entry = tuple[dict[str, np.ndarray], dict[str, Any]]

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from hgf.components.outlines import keep_outlines
 from hgf.components.settings import read_params
 from hgf.components.sources import PACKAGE
 from hgf.data.store import read_json, write_json
@@ -49,6 +50,7 @@ def write_stamps() -> None:
             compileall.compile_dir(PACKAGE, quiet=2)
         check(params := read_params(PARAMS))
         stamps = {name: stamp_of(name, params) for name in STAGES}
+        keep_outlines()
         for name, stamp in stamps.items():
             _write_stamp(name, stamp.content)
         files = {file for stamp in stamps.values() for file in stamp.files}

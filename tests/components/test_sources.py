@@ -1,7 +1,10 @@
+from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
+from hgf.components import outlines
 from hgf.components.plugins import import_plugin
 from hgf.components.sources import Source
 from hgf.errors import UserError
@@ -78,3 +81,20 @@ def test_faults_name_the_file(tmp_path):
     for name in ("../mine.py", "/tmp/mine.py", "plugins/a.b.py"):
         with pytest.raises(UserError, match="Put the file in the workspace"):
             Source.of_file("model.name", name, Path())
+
+
+def test_a_later_process_reads_kept_outlines_and_still_sees_an_edit(tmp_path, monkeypatch):
+    def as_new_process():
+        monkeypatch.setattr(outlines, "_OURS", {})
+        monkeypatch.setattr(outlines, "_kept", cache(outlines._kept.__wrapped__))
+
+    (file := tmp_path / "a.py").write_text("from . import b\nNAME = 'page.jinja'")
+    as_new_process()
+    first = outlines.outline(file, "hgf")
+    assert (first.imports, first.texts) == (["hgf", "hgf.b"], ["page.jinja"])
+    outlines.keep_outlines()
+    as_new_process()
+    with mock.patch("ast.parse", side_effect=AssertionError):
+        assert outlines.outline(file, "hgf") == first
+    file.write_text("from . import c\nNAME = 'page.jinja'")
+    assert outlines.outline(file, "hgf").imports == ["hgf", "hgf.c"]
