@@ -1,5 +1,6 @@
 """DenseNet-BC-100 for grey faces. Its pooled last block is the 342-d visual feature."""
 
+from collections import OrderedDict
 from pathlib import Path
 from typing import Any
 
@@ -7,11 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torchvision.models import DenseNet
 
 from hgf.compute.progress import progress
 from hgf.data.weights import Weights, read_weights, write_weights
 
+STEM, GROWTH, BLOCKS, LAYERS = 24, 12, 3, 16
 WIDTH = 342
 EXPRESSIONS = (
     "neutral", "happiness", "surprise", "sadness", "anger", "disgust", "fear", "contempt",
@@ -20,8 +21,42 @@ SHIPPED_WEIGHTS = Path(__file__).parent / "weights/densenet-ferplus.safetensors"
 CPU_BATCH, GPU_BATCH = 16, 512  # On a CPU, more faces than this outgrow the caches.
 
 
+class _DenseLayer(nn.Module):
+    """It adds `GROWTH` maps to all that came before."""
+
+    def __init__(self, maps: int) -> None:
+        super().__init__()
+        self.norm1, self.conv1 = nn.BatchNorm2d(maps), _convolution(maps, 4 * GROWTH, 1)
+        self.norm2, self.conv2 = nn.BatchNorm2d(4 * GROWTH), _convolution(4 * GROWTH, GROWTH, 3)
+
+    def forward(self, x: Tensor) -> Tensor:
+        narrowed = self.conv1(self.norm1(x).relu_())
+        return torch.cat([x, self.conv2(self.norm2(narrowed).relu_())], dim=1)
+
+
+def _blocks() -> nn.Module:
+    """The names are torchvision's, as stored weights have them. Its import would take a second."""
+    parts, maps = OrderedDict[str, nn.Module](), STEM
+    for block in range(1, BLOCKS + 1):
+        layers = ((f"denselayer{n + 1}", _DenseLayer(maps + n * GROWTH)) for n in range(LAYERS))
+        parts[f"denseblock{block}"] = nn.Sequential(OrderedDict(layers))
+        maps += LAYERS * GROWTH
+        if block < BLOCKS:
+            norm, conv = nn.BatchNorm2d(maps), _convolution(maps, maps := maps // 2, 1)
+            steps = OrderedDict(norm=norm, relu=nn.ReLU(True), conv=conv, pool=nn.AvgPool2d(2))
+            parts[f"transition{block}"] = nn.Sequential(steps)
+    parts["norm5"] = nn.BatchNorm2d(maps)
+    return nn.Sequential(parts)
+
+
+def _convolution(maps: int, out_maps: int, side: int) -> nn.Conv2d:
+    layer = nn.Conv2d(maps, out_maps, side, padding=side // 2, bias=False)
+    nn.init.kaiming_normal_(layer.weight)
+    return layer
+
+
 class FaceNetwork(nn.Module):
-    """torchvision's DenseNet with a stem of one 3x3, stride-2 convolution.
+    """DenseNet (Huang et al., 2017) with a stem of one 3x3, stride-2 convolution.
 
     Faces are `(count, height, width)` grey levels of any size and scale: each is resized to
     `size` pixels and standardised here, so that training and extraction cannot differ.
@@ -30,10 +65,10 @@ class FaceNetwork(nn.Module):
     def __init__(self, size: int) -> None:
         super().__init__()
         self.size = size
-        stock = DenseNet(12, (16, 16, 16), 24, num_classes=len(EXPRESSIONS))
-        self.stem = nn.Conv2d(1, 24, kernel_size=3, stride=2, padding=1, bias=False)
-        self.blocks = stock.features[4:]
-        self.classifier = stock.classifier
+        self.stem = nn.Conv2d(1, STEM, kernel_size=3, stride=2, padding=1, bias=False)
+        self.blocks = _blocks()
+        self.classifier = nn.Linear(WIDTH, len(EXPRESSIONS))
+        nn.init.zeros_(self.classifier.bias)
         self.to(memory_format=torch.channels_last)
 
     def embed(self, faces: Tensor) -> Tensor:

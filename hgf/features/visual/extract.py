@@ -93,5 +93,4 @@ class FaceFeatures(Extractor):
         return {"fps": self.settings.fps}
 
     def origin(self) -> dict[str, Any]:
-        libraries = versions("torch", "torchvision")
-        return {"weights_sha256": file_digest(self.weights), "versions": libraries}
+        return {"weights_sha256": file_digest(self.weights), "versions": versions("torch")}
