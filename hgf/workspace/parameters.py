@@ -99,12 +99,13 @@ def check(params: Params, components: Iterable[str] = KINDS) -> None:
             read_section(params, section, settings)
     for section in KINDS.keys() & components:
         name, own = component_of(section, params)
-        if section in ("corpus", "model"):
-            KINDS[section].settings_for(KINDS[section].find(name), name, own)
-        elif own or is_plugin(name):  # Otherwise there is nothing to check, and much to import.
-            choose(section, params)
+        kind = KINDS[section]
+        if section != "corpus" and own.items() <= kind.listed.items() and not is_plugin(name):
+            kind.module_of(name)  # There is nothing more to check, and much to import.
+        elif section in ("corpus", "model"):
+            kind.settings_for(kind.find(name), name, own)
         else:
-            KINDS[section].module_of(name)
+            choose(section, params)
 
 
 def _refuse_stray(key: str, value: Any) -> None:
