@@ -10,6 +10,7 @@ from pathlib import Path
 import av
 
 from benchmarks.timing import side_by_side
+from hgf.compute.runtime import own_process
 from hgf.corpora.meld import read_meld
 from hgf.data.schema import Clip, Utterance
 from hgf.data.store import file_digest
@@ -22,6 +23,7 @@ CLIPS, COPIES, ROUNDS = 11, 4, 3
 
 
 def against_decoding(data: Path) -> dict[str, float]:
+    own_process()  # As each stage does
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         rows = _copy_clips(data, folder, copies=1)

@@ -17,6 +17,8 @@ def own_process() -> None:
     """
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # Until it has freed a large block, glibc hands each freed tensor's pages back to the system.
+    bytes(31 * 2**20)
 
 
 def worker_count() -> int:

@@ -12,6 +12,7 @@ from pathlib import Path
 import av
 import numpy as np
 from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
 from hgf.data.schema import Clip, Seconds
@@ -69,14 +70,14 @@ def read_frames(
     moments = sorted(moment for sampler in samplers for moment in sampler.moments())
     if not waiting:
         return
-    path = folder / clips[0].path
+    path, converter = folder / clips[0].path, VideoReformatter()  # Slower to set up than to use
     # Opened once: a file with no index builds one as it is read.
     with _open_picture(path) as (container, stream):
         while waiting:
             frames = _decode_from(path, container, stream, waiting[0].start, moments)
             shown = _on_show(frames, clock_origin(container), float(stream.guessed_rate or 25))
             for index, frame in _sample_until_gap(shown, waiting):
-                yield index, _upright(frame, stream.sample_aspect_ratio)
+                yield index, _upright(frame, stream.sample_aspect_ratio, converter)
 
 
 @contextmanager
@@ -149,8 +150,10 @@ def _decode_from(
         yield from decode_around(*unread, moments)
 
 
-def _upright(frame: av.VideoFrame, pixel_shape: Fraction | None) -> np.ndarray:
+def _upright(
+    frame: av.VideoFrame, pixel_shape: Fraction | None, converter: VideoReformatter
+) -> np.ndarray:
     require_frame_size(frame.width, frame.height)  # A stream may grow after its first frame.
     width = round(frame.width * min(4, pixel_shape or 1))
-    image = frame.to_ndarray(format="bgr24", width=width, height=frame.height)
+    image = converter.reformat(frame, width, frame.height, "bgr24", threads=1).to_ndarray()
     return np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))
