@@ -1,5 +1,6 @@
 """Decoded frames, as 16 kHz mono."""
 
+import gc
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from typing import NamedTuple
@@ -55,6 +56,8 @@ def downmix_weights(layout: av.AudioLayout) -> np.ndarray:
 
 def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[np.ndarray]:
     """Arrays of time by channel."""
+    # Each earlier resampler is a cycle that holds threads and memory, and looks small to Python.
+    gc.collect(0)
     resampler = av.AudioResampler("flt", rate=RATE)
     parts, length = [], 0
     for frame in chain(frames, [None]):

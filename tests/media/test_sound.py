@@ -1,4 +1,7 @@
+import gc
+
 import numpy as np
+import psutil
 import pytest
 
 from hgf.data.schema import Clip
@@ -87,3 +90,15 @@ def test_a_clip_has_the_same_bytes_whatever_is_read_before_it(tmp_path, name, co
         assert np.array_equal(samples, read(path, start=start, end=end))
         expected = whole[int(start * 16_000) : int(end * 16_000)]
         assert np.corrcoef(samples, expected)[0, 1] > 0.8
+
+
+def test_clips_leave_no_threads_behind_while_the_collector_rests(tmp_path):
+    path, counts = write_wav(tmp_path / "a.wav", np.stack([tone(), tone()])), []
+    gc.disable()
+    try:
+        for _ in range(40):
+            read(path)
+            counts.append(psutil.Process().num_threads())
+    finally:
+        gc.enable()
+    assert counts[-1] <= counts[2]
