@@ -1,3 +1,5 @@
+import gc
+import weakref
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,6 +12,7 @@ from hgf.corpora.table import read_table
 from hgf.data.schema import Utterance, group_dialogues
 from hgf.errors import UserError
 from hgf.features.choice import Chosen
+from hgf.features.text import tuning
 from hgf.features.text.adapters import Adapter
 from hgf.features.text.batches import shuffled_batches
 from hgf.features.text.encoder import TextEncoder
@@ -225,6 +228,32 @@ def test_variation_keeps_every_turn_and_makes_lone_and_bare_ones():
     assert [(u.id, u.speaker) for u in varied] == [(u.id, u.speaker) for u in rows]
     assert {u.text for u in varied} == {"Oh, it’s YOU!", "oh it's you"}
     assert {len(piece) for piece in group_dialogues(varied)} == {1, 2, 3, 4}
+
+
+def test_an_absent_second_encoder_is_found_before_any_is_tuned(
+    tiny_encoder, tmp_path, capsys
+):
+    with pytest.raises(UserError, match="Cannot load the text encoder"):
+        tune([tiny_encoder, tmp_path / "absent"], tmp_path / "out")
+    assert "Fine-tuning" not in capsys.readouterr().err
+
+
+def test_a_tuned_encoders_weights_go_before_the_next_is_tuned(tiny_encoder, monkeypatch):
+    made, held, open_to_tune = [], [], tuning.open_to_tune
+
+    def watched(*arguments):
+        held.append(sum(weight() is not None for weight in made))
+        made.extend(map(weakref.ref, (encoder := open_to_tune(*arguments)).model.parameters()))
+        return encoder
+
+    monkeypatch.setattr(tuning, "open_to_tune", watched)
+    gc.disable()  # In a stage it seldom runs.
+    try:
+        both = extractor([tiny_encoder] * 2, lora_rank=2, frozen_layers=-1, epochs=1)
+        both.fit(read_table(DEMO).utterances)
+    finally:
+        gc.enable()
+    assert held == [0, 0, 0]
 
 
 def test_the_packed_pass_equals_transformers_own(tiny_encoder, tmp_path, on_the_hub):

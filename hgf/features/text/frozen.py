@@ -1,5 +1,6 @@
 """The frozen layers' output, kept on disk for every epoch, later stage and later run."""
 
+import weakref
 from collections.abc import Sequence
 
 import torch
@@ -16,7 +17,8 @@ from hgf.features.text.passages import Tokens
 
 class FrozenStates:
     def __init__(self, encoder: TextEncoder) -> None:
-        self.encoder = encoder
+        # The encoder holds this in turn, and a cycle would keep its weights long past their use.
+        self.encoder = weakref.proxy(encoder)
         self.key = encoder.cut and digest(
             encoder.digest(frozen_only=True),
             code_digest(TextEncoder.__module__),

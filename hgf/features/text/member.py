@@ -34,6 +34,12 @@ class Member:
         model = Path(self.source.base if self.revision else self.name)
         return model.name if model.is_absolute() or model.is_dir() else model.as_posix()
 
+    @computing()
+    def require_tunable(self) -> None:
+        from hgf.features.text.tuning import open_to_tune
+
+        open_to_tune(self.source, self.settings)
+
     def fit(self, utterances: Sequence[Utterance]) -> None:
         from hgf.features.text.tuning import tune
 

@@ -37,6 +37,8 @@ class Transformer(Extractor):
         return read_section(params, "finetune", FinetuneSettings)
 
     def fit(self, utterances: Sequence[Utterance]) -> None:
+        for member in self.members[1:]:  # Now, and not hours from now
+            member.require_tunable()
         for member in self.members:
             member.fit(utterances)
 

@@ -42,10 +42,8 @@ def tune(
 ) -> Tuned:
     """An encoder that comes with a `head` is kept as it is unless some epoch is better."""
     seed_step(settings.seed, 0)
-    device, merged = pick_device(), not settings.lora_rank
-    encoder = TextEncoder(source, settings.frozen_layers, settings.max_tokens, device, merged)
-    encoder.require_first_token_reads_text()
-    start = encoder.digest()
+    encoder = open_to_tune(source, settings)
+    device, start = encoder.device, encoder.digest()
     tuner = Tuner(encoder, utterances, settings)
     if settings.epochs:
         require_room_to_train(encoder.model, "Fine-tuning", FEWER_WEIGHTS)
@@ -69,6 +67,13 @@ def tune(
         TextHead(tuner.labels, **tuner.head.cpu().state_dict()) if state.best else head,
         origin | {"epoch": state.best_epoch, "start": state.start, "history": state.history},
     )
+
+
+def open_to_tune(source: Adapter, settings: FinetuneSettings) -> TextEncoder:
+    device, merged = pick_device(), not settings.lora_rank
+    encoder = TextEncoder(source, settings.frozen_layers, settings.max_tokens, device, merged)
+    encoder.require_first_token_reads_text()
+    return encoder
 
 
 def _key(origin: dict[str, Any], tuner: Tuner, utterances: Sequence[Utterance]) -> str:
