@@ -58,6 +58,11 @@ class StageRunner:
                 worker.stop()
         self._threads.shutdown()
 
+    def warm_up(self, workspace: Path) -> None:
+        """Have this host's workers load their libraries, while the caller does something else."""
+        for worker in self._local:
+            worker.start(workspace, "")
+
     def run(
         self, folders: Mapping[Path, str], until: str = "", forgiving: bool = False
     ) -> dict[Path, UserError]:

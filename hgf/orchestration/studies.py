@@ -37,7 +37,13 @@ def run_studies(
     paths = [workspace / file for file in files] or sorted(workspace.glob("studies/*.yaml"))
     if not paths or len({path.stem for path in paths}) < len(paths):
         raise UserError("Name one or more study files, no two with the same name.")
-    with chdir(workspace):  # The paths in parameters and studies start there.
+    with (
+        chdir(workspace),  # The paths in parameters and studies start there.
+        holding(workspace),
+        _remote_workers(workspace) as remote,
+        StageRunner(submit, remote) as runner,
+    ):
+        runner.warm_up(workspace)
         # Read once, so that an edit of params.yaml during the run changes no variant
         params, values = read_params(workspace / "params.yaml"), parse_overrides(overrides)
         studies = [read_study(path, params, values) for path in paths]
@@ -47,16 +53,11 @@ def run_studies(
         ]
         if any(study.file.search for study in studies):
             require_optuna()
-        with (
-            holding(workspace),
-            _remote_workers(workspace) as remote,
-            StageRunner(submit, remote) as runner,
-        ):
-            lab = _Lab(workspace, params, runner)
-            return {
-                study.name: publish(replace(lab.run(study), outside=theirs), workspace / OUT, note)
-                for study, theirs in zip(studies, outside, strict=True)
-            }
+        lab = _Lab(workspace, params, runner)
+        return {
+            study.name: publish(replace(lab.run(study), outside=theirs), workspace / OUT, note)
+            for study, theirs in zip(studies, outside, strict=True)
+        }
 
 
 @dataclass(frozen=True)

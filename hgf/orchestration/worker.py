@@ -38,12 +38,15 @@ in_shell = dvc.stage.run._run
 
 
 def serve() -> None:
-    """Each line of input is a folder and a stage."""
+    """Each line of input is a folder and a stage. With no stage, it only gets ready for one."""
     if sys.platform == "linux":  # Elsewhere a fork is absent, or unsafe after these imports.
         dvc.stage.run._run = _run
     jobs = os.fdopen(os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     for folder, stage in map(json.loads, jobs):
+        if not stage:
+            _import(LIBRARIES)
+            continue
         with chdir(folder):
             # Without --wait-for-lock, a finished stage can fail on a lock that its neighbour holds.
             status = dvc_main(["--wait-for-lock", "repro", "--single-item", stage])
@@ -56,10 +59,7 @@ def _run(executable: str, command: str, **options: Any) -> None:
         in_shell(executable, command, **options)
         return
     module, arguments = match[1], match[2].split()
-    # Or a library that asks for GPUs as it is imported would leave them unusable in a fork.
-    with environment({"PYTORCH_NVML_BASED_CUDA_CHECK": "1"}):
-        for name in (*LIBRARIES, *MORE_LIBRARIES.get(module, ())):
-            importlib.import_module(name)
+    _import((*LIBRARIES, *MORE_LIBRARIES.get(module, ())))
     process = multiprocessing.get_context("fork").Process(
         target=_as_new_python, args=(module, arguments, options["cwd"], options["env"])
     )
@@ -67,6 +67,13 @@ def _run(executable: str, command: str, **options: Any) -> None:
     process.join()
     if process.exitcode:
         raise StageCmdFailedError(command, process.exitcode)
+
+
+def _import(libraries: tuple[str, ...]) -> None:
+    # Or a library that asks for GPUs as it is imported would leave them unusable in a fork.
+    with environment({"PYTORCH_NVML_BASED_CUDA_CHECK": "1"}):
+        for name in libraries:
+            importlib.import_module(name)
 
 
 def _as_new_python(module: str, arguments: list[str], folder: str, variables: Any) -> None:
