@@ -37,14 +37,7 @@ def serve_app(
     token = os.environ.get("HGF_TOKEN") or (None if host in LOOPBACK else secrets.token_urlsafe())
     if token and not re.fullmatch(rf"[A-Za-z0-9_-]{{{SHORTEST_TOKEN},}}", token):
         raise UserError(f"HGF_TOKEN must be {SHORTEST_TOKEN} or more letters, digits, - or _.")
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listening = socket.create_server((host, port), family=family)
-    except OSError as error:
-        raise UserError(
-            f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port."
-        ) from error
-    with listening:
+    with listen(host, port) as listening:
         loaded = load(model, trust_code)
         service = make_app(loaded, whisper, token)
         loaded.warm_up()
@@ -57,3 +50,16 @@ def serve_app(
         )
         with suppress(KeyboardInterrupt):
             uvicorn.Server(settings).run([listening])
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listening = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise UserError(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port."
+        ) from error
+    # Connections inherit it. Without it, each answer's body waits 40 ms behind its headers.
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    return listening

@@ -230,9 +230,7 @@ def test_variation_keeps_every_turn_and_makes_lone_and_bare_ones():
     assert {len(piece) for piece in group_dialogues(varied)} == {1, 2, 3, 4}
 
 
-def test_an_absent_second_encoder_is_found_before_any_is_tuned(
-    tiny_encoder, tmp_path, capsys
-):
+def test_an_absent_second_encoder_is_found_before_any_is_tuned(tiny_encoder, tmp_path, capsys):
     with pytest.raises(UserError, match="Cannot load the text encoder"):
         tune([tiny_encoder, tmp_path / "absent"], tmp_path / "out")
     assert "Fine-tuning" not in capsys.readouterr().err

@@ -1,4 +1,3 @@
-import socket
 import threading
 from contextlib import contextmanager
 
@@ -7,6 +6,7 @@ import pytest
 import uvicorn
 
 import hgf
+from hgf.cli.app import listen
 from hgf.service.app import make_app
 from tests.inference.conversations import BUNDLE
 from tests.workspaces import wait_until
@@ -19,7 +19,7 @@ def model():
 
 @contextmanager
 def serving(app):
-    with socket.create_server(("127.0.0.1", 0)) as listening:
+    with listen("127.0.0.1", 0) as listening:
         server = uvicorn.Server(uvicorn.Config(app, log_config=None))
         thread = threading.Thread(target=server.run, args=([listening],))
         thread.start()

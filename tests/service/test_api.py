@@ -9,6 +9,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from hgf.cli.app import listen
 from hgf.reporting.turns import records
 from hgf.service import limits
 from hgf.service.app import make_app
@@ -190,3 +191,10 @@ def test_no_log_holds_words_even_when_we_fail(client, app, monkeypatch, capfd, c
     assert client.post("/api/predict/files", files=TEXT).status_code == 500
     log = "".join(capfd.readouterr()) + caplog.text
     assert "KeyError" in log and "secret" not in log
+
+
+def test_answers_are_sent_without_delay():
+    with listen("127.0.0.1", 0) as server, socket.create_connection(server.getsockname()):
+        connection, _ = server.accept()
+        with connection:
+            assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
