@@ -17,6 +17,8 @@ BENCHMARKS = {
     "live_turn_over_forward": ("predicting:live_turn", True),
     "live_growth": ("predicting:live_growth", True),
     "recording_over_recogniser": ("recording:measure", True),
+    "http_over_python": ("interfaces:http_over_python", True),
+    "flow_over_repro": ("interfaces:flow_over_repro", False),
     "repro_over_work": ("workflows:repro_over_work", False),
     "study_speedup": ("workflows:study_speedup", False),
     "train_step_speedup": ("train_step:measure", False),

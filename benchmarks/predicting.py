@@ -34,7 +34,7 @@ def loaded(data: Path) -> dict[str, float]:
     figures: dict[str, float] = {}
     stock = _pipeline(model)
     for count, rounds in ROUNDS_BY_TURNS.items():
-        turns = _turns(data, count)
+        turns = meld_turns(data, count)
         texts = _passages(stock, turns)
         model.predict(transcript=turns[:15])
         stock(texts[:1])
@@ -68,7 +68,7 @@ def cold_start() -> dict[str, float]:
 
 def live_turn(data: Path) -> dict[str, float]:
     """The slowest of the first turns, each over one forward pass of transformers on its history."""
-    model, turns = hgf.load(), _turns(data, 60)
+    model, turns = hgf.load(), meld_turns(data, 60)
     stock, talk, ratios = _pipeline(model), model.live(), []
     model.live().add(LINE)
     stock(LINE)
@@ -83,7 +83,7 @@ def live_growth(data: Path) -> dict[str, float]:
     """Late turns over early ones, with the tests' tiny model, which hides no overhead."""
     talk = hgf.load(Path(__file__).parents[1] / "tests/inference/format_1/bundle").live()
     times, memory = [], []
-    for turn in islice(cycle(_turns(data, LIVE_PERIOD)), LIVE_TURNS):
+    for turn in islice(cycle(meld_turns(data, LIVE_PERIOD)), LIVE_TURNS):
         times.append(seconds(partial(talk.add, **turn)))
         memory.append(psutil.Process().memory_info().rss)
     early, late = times[50 : 50 + LIVE_PERIOD], times[-LIVE_PERIOD:]
@@ -91,7 +91,7 @@ def live_growth(data: Path) -> dict[str, float]:
     return growth | {"ratio": max(growth.values())}
 
 
-def _turns(data: Path, count: int) -> list[dict[str, str]]:
+def meld_turns(data: Path, count: int) -> list[dict[str, str]]:
     rows = [u for u in read_meld(data / "meld").utterances if u.split == "train"][:count]
     return [{"speaker": u.speaker, "text": u.text} for u in rows]
 

@@ -31,7 +31,7 @@ def repro_over_work() -> dict[str, float]:
             create_workspace(folder, None, {"finetune.model": ENCODER} | values)
         _every_stage(folders[0])
         work = seconds(partial(_every_stage, folders[1]))
-        repro = seconds(partial(_command, folders[2], "dvc", "repro"))
+        repro = seconds(partial(command, folders[2], "dvc", "repro"))
     return {"work_seconds": work, "repro_seconds": repro, "ratio": repro / work}
 
 
@@ -40,12 +40,12 @@ def study_speedup() -> dict[str, float]:
     with tempfile.TemporaryDirectory() as name:
         by_hand = Path(name, "by-hand")
         create_workspace(by_hand, None, {"finetune.model": ENCODER} | SMALL)
-        _command(by_hand, "dvc", "repro", "graphs", "start")
+        command(by_hand, "dvc", "repro", "graphs", "start")
         ours = []
         for workers in ("1", "2"):
             shutil.copytree(by_hand, copy := Path(name, workers))
             os.environ["HGF_STAGES_AT_ONCE"] = workers
-            ours.append(seconds(partial(_command, copy, "hgf", "study", STUDY)))
+            ours.append(seconds(partial(command, copy, "hgf", "study", STUDY)))
         theirs = seconds(partial(_repro_each_variant, by_hand))
     return {"repro_seconds": theirs, "with_one_worker": theirs / ours[0], "ratio": theirs / ours[1]}
 
@@ -58,7 +58,7 @@ def run_stage(stage: str, seed: int = 0) -> None:
 
 
 def _every_stage(workspace: Path) -> None:
-    _isolate(workspace)
+    os.environ.update(variables_for(workspace))
     seeds = read_params(workspace / "params.yaml")["train"]["seeds"]
     with contextlib.chdir(workspace):
         for stage in STAGES:
@@ -71,16 +71,14 @@ def _repro_each_variant(workspace: Path) -> None:
     for values in study["variants"].values():
         assign(params, study.get("shared", {}) | values)
         (workspace / "params.yaml").write_bytes(dump_yaml(params))
-        _command(workspace, "dvc", "repro", "evaluate")
+        command(workspace, "dvc", "repro", "evaluate")
 
 
-def _command(workspace: Path, *words: str) -> None:
-    _isolate(workspace)
+def command(workspace: Path, *words: str) -> None:
+    variables = variables_for(workspace)
+    subprocess.run(words, cwd=workspace, env=variables, check=True, capture_output=True)
+
+
+def variables_for(workspace: Path) -> dict[str, str]:
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    subprocess.run(
-        words, cwd=workspace, env=os.environ | {"PATH": path}, check=True, capture_output=True
-    )
-
-
-def _isolate(workspace: Path) -> None:
-    os.environ.update(HGF_CACHE=f"{workspace}-cache", HGF_WORKERS="1")
+    return os.environ | {"PATH": path, "HGF_CACHE": f"{workspace}-cache", "HGF_WORKERS": "1"}
