@@ -4,10 +4,13 @@ On a CPU, PyTorch's own spends most of its time recording small operations for a
 backward pass grows with length squared. Here a step back is four operations for both directions.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
+
+STRETCH = 256  # Steps are joined this often. Kept apart, many thousands would slow each new one.
 
 
 class GRUSteps(torch.autograd.Function):
@@ -22,8 +25,8 @@ class GRUSteps(torch.autograd.Function):
         directions, _, width = weight.shape
         state = given.new_zeros(directions, sizes[0], width)
         transposed, bias = weight.mT.contiguous(), bias[:, None]
-        steps = []
-        for now in given.split(sizes, dim=1):
+        steps, stretches = [], []
+        for step, now in enumerate(given.split(sizes, dim=1), start=1):
             before = state[:, : now.shape[1]]
             recalled = torch.baddbmm(bias, before, transposed)
             gates = (now[..., :-width] + recalled[..., :-width]).sigmoid_()
@@ -31,7 +34,10 @@ class GRUSteps(torch.autograd.Function):
             new = torch.addcmul(now[..., -width:], gates[..., :width], offered).tanh_()
             state = torch.lerp(new, before, gates[..., width:])
             steps.append((state, before, gates, offered, new))
-        states, *kept = (torch.cat(column, dim=1) for column in zip(*steps, strict=True))
+            if step % STRETCH == 0 and step < len(sizes):
+                stretches.append(_joined(steps))
+                steps.clear()
+        states, *kept = _joined([*stretches, *steps])
         ctx.save_for_backward(weight, *kept)
         ctx.sizes = sizes
         return states
@@ -56,3 +62,7 @@ class GRUSteps(torch.autograd.Function):
         recalled = recalled.flatten(2)
         given = torch.cat([recalled[..., : gates.shape[2]], by_new * states], dim=2)
         return given, recalled.mT @ before, recalled.sum(dim=1), None
+
+
+def _joined(steps: Sequence[Sequence[Tensor]]) -> list[Tensor]:
+    return [torch.cat(column, dim=1) for column in zip(*steps, strict=True)]
