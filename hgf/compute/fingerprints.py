@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from hgf.compute.cache import entry_path, read_entry, write_entry
 from hgf.compute.progress import progress
 from hgf.data.store import digest, file_digest
+from hgf.errors import UserError
 
 WORTH_KEEPING = 2**24  # Fewer bytes than this are as quick to read again.
 
@@ -26,5 +28,6 @@ def fingerprints(folder: Path, names: Iterable[str]) -> dict[str, str]:
             size += now.st_size
         found[name] = fresh[state] = known.get(state) or file_digest(folder / name)
     if size >= WORTH_KEEPING:
-        write_entry(entry, {}, **known | fresh)
+        with suppress(UserError):  # Predicting must work where nothing can be written.
+            write_entry(entry, {}, **known | fresh)
     return found

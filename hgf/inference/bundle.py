@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hgf.components.sources import is_plugin
+from hgf.compute.fingerprints import fingerprints
 from hgf.data.store import digest, file_digest, read_json, require_known_version, write_json
 from hgf.errors import UserError
 from hgf.features.choice import EXTRACTORS, Chosen, name_of
@@ -71,8 +72,8 @@ def read_index(folder: Path) -> dict[str, Any]:
         is_whole = False
     if not is_whole:
         raise _damaged(folder, INDEX)
-    for name, expected in content["files"].items():
-        if not (folder / name).is_file() or file_digest(folder / name) != expected:
+    for name, found in fingerprints(folder, content["files"]).items():
+        if found != content["files"][name]:
             raise _damaged(folder, name)
     return _from_format_1(content) if content["version"] == 1 else dict(content)
 

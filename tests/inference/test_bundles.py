@@ -1,9 +1,11 @@
 """The bundles of format 2 among the tests, and the one that ships."""
 
 import json
+import os
 import shutil
 from contextlib import chdir
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ import pytest
 
 import hgf as package
 from hgf.components.settings import read_params
+from hgf.compute import fingerprints
 from hgf.data.schema import Utterance
 from hgf.data.store import digest
 from hgf.features.choice import Chosen
@@ -79,3 +82,22 @@ def test_the_ready_model_is_a_small_adapter_on_a_pinned_encoder(ready):
     assert sum(file.stat().st_size for file in READY.rglob("*")) < 15_000_000
     assert len(ready.facts["extractors"]["text"]["revision"]) == 40
     assert "Non-commercial" in (READY / "README.md").read_text()
+
+
+def test_a_large_bundle_is_hashed_once_until_it_is_touched(tmp_path, monkeypatch):
+    monkeypatch.setattr(fingerprints, "WORTH_KEEPING", 1)
+    package.load(bundle := shutil.copytree(FORMAT_1 / "bundle", tmp_path / "bundle"))
+    with mock.patch.object(fingerprints, "file_digest", side_effect=AssertionError):
+        package.load(bundle)
+    weights = bundle / "model.safetensors"
+    before, content = weights.stat(), weights.read_bytes()
+    weights.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+    os.utime(weights, ns=(before.st_atime_ns, before.st_mtime_ns))
+    with pytest.raises(package.UserError, match=r"model\.safetensors is damaged"):
+        package.load(bundle)
+
+
+def test_a_large_bundle_opens_where_no_cache_can_be_written(monkeypatch):
+    monkeypatch.setattr(fingerprints, "WORTH_KEEPING", 1)
+    monkeypatch.setenv("HGF_CACHE", str(TABLE / "cache"))
+    assert len(package.load(FORMAT_1 / "bundle").predict(transcript=TABLE))
