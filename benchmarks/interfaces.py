@@ -27,7 +27,8 @@ Turns = list[dict[str, str]]
 
 def http_over_python(data: Path) -> dict[str, float]:
     """Both sides have the ready model loaded, and the client keeps its connection."""
-    model, figures = hgf.load(), {}
+    model = hgf.load()
+    figures: dict[str, float] = {}
     with (
         _serving(Path(), os.environ.copy(), "Open ", "app", "--port", "0") as address,
         httpx.Client(base_url=address, timeout=None, trust_env=False) as client,
