@@ -4,7 +4,7 @@ It spends nothing on padding, and it spares each command the import of transform
 longer than all the rest of its start. A test holds it to transformers' own.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
@@ -37,12 +37,9 @@ class PackedEncoder:
         self.tokenizer.no_padding()
         stored = load_file(folder / "model.safetensors").items()
         self.weights = {name.removeprefix("roberta."): weight.float() for name, weight in stored}
-        source.merge_into(self.weights, source.layers)
         products = [n for n, w in self.weights.items() if n.startswith("encoder.") and w.ndim == 2]
-        self.linear = {
-            name: fixed_linear(self.weights.pop(f"{name}.weight"), self.weights[f"{name}.bias"])
-            for name in (product.removesuffix(".weight") for product in products)
-        }
+        layers = (name.removesuffix(".weight") for name in products)
+        self.linear = {name: self._take_layer(name, source) for name in layers}
 
     @classmethod
     def open(cls, source: Adapter, max_tokens: int) -> "PackedEncoder | None":
@@ -79,6 +76,14 @@ class PackedEncoder:
             inner = torch.ops.aten.gelu_(self.linear[f"{layer}.intermediate.dense"](x))
             x = self._add(f"{layer}.output", inner, x)
         return pad_sequence(list(x.split(lengths)), batch_first=True)
+
+    def _take_layer(self, name: str, source: Adapter) -> Callable[[Tensor], Tensor]:
+        key = f"{name}.weight"
+        if name in source.layers:
+            # Changed in place, the mapped file's pages would be held beside the layer's copy.
+            self.weights[key] = self.weights[key].clone()
+            source.merge_into(self.weights, [name])
+        return fixed_linear(self.weights.pop(key), self.weights[f"{name}.bias"])
 
     def _attend(self, name: str, x: Tensor, lengths: list[int]) -> Tensor:
         shape = len(x), self.config["num_attention_heads"], -1
