@@ -4,7 +4,7 @@ import ast
 import hashlib
 import sys
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -60,6 +60,7 @@ def _entry() -> Path:
     return entry_path("digests", digest(file_digest(Path(__file__)), PUBLIC, sys.version))
 
 
+@lru_cache(maxsize=1024)
 def _read(text: bytes, package: str) -> Outline:
     tree, texts = ast.parse(text), set()
     importing: list[ast.AST] = []

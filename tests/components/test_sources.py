@@ -85,6 +85,7 @@ def test_faults_name_the_file(tmp_path):
 
 def test_a_later_process_reads_kept_outlines_and_still_sees_an_edit(tmp_path, monkeypatch):
     def as_new_process():
+        outlines._read.cache_clear()
         monkeypatch.setattr(outlines, "_OURS", {})
         monkeypatch.setattr(outlines, "_kept", cache(outlines._kept.__wrapped__))
 
@@ -98,3 +99,10 @@ def test_a_later_process_reads_kept_outlines_and_still_sees_an_edit(tmp_path, mo
         assert outlines.outline(file, "hgf") == first
     file.write_text("from . import c\nNAME = 'page.jinja'")
     assert outlines.outline(file, "hgf").imports == ["hgf", "hgf.c"]
+
+
+def test_a_users_file_is_parsed_once(tmp_path):
+    source = write(tmp_path, {"plugins/mine.py": "SIZE = 1"})
+    first = source.digest()
+    with mock.patch("ast.parse", side_effect=AssertionError):
+        assert source.digest() == first
