@@ -34,7 +34,7 @@ class GRUSteps(torch.autograd.Function):
             new = torch.addcmul(now[..., -width:], gates[..., :width], offered).tanh_()
             state = torch.lerp(new, before, gates[..., width:])
             steps.append((state, before, gates, offered, new))
-            if step % STRETCH == 0 and step < len(sizes):
+            if step % STRETCH == 0:
                 stretches.append(_joined(steps))
                 steps.clear()
         states, *kept = _joined([*stretches, *steps])

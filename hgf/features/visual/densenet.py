@@ -42,9 +42,10 @@ def _blocks() -> nn.Module:
         parts[f"denseblock{block}"] = nn.Sequential(OrderedDict(layers))
         maps += LAYERS * GROWTH
         if block < BLOCKS:
-            norm, conv = nn.BatchNorm2d(maps), _convolution(maps, maps := maps // 2, 1)
+            norm, conv = nn.BatchNorm2d(maps), _convolution(maps, maps // 2, 1)
             steps = OrderedDict(norm=norm, relu=nn.ReLU(True), conv=conv, pool=nn.AvgPool2d(2))
             parts[f"transition{block}"] = nn.Sequential(steps)
+            maps //= 2
     parts["norm5"] = nn.BatchNorm2d(maps)
     return nn.Sequential(parts)
 
