@@ -11,7 +11,7 @@ import av
 
 from benchmarks.timing import side_by_side
 from hgf.compute.runtime import own_process
-from hgf.corpora.meld import read_meld
+from hgf.corpora.readers.meld import read_meld
 from hgf.data.schema import Clip, Utterance
 from hgf.data.store import file_digest
 from hgf.features.choice import Chosen

@@ -17,7 +17,7 @@ import transformers
 from benchmarks.timing import seconds
 from hgf.compute.device import computing, pick_device, resolve_precision
 from hgf.compute.hub import quiet_transformers
-from hgf.corpora.meld import read_meld
+from hgf.corpora.readers.meld import read_meld
 from hgf.data.schema import Utterance, group_dialogues, training_labels
 from hgf.features.text.adapters import Adapter
 from hgf.features.text.encoder import TextEncoder

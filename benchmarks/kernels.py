@@ -5,7 +5,7 @@ from torch import nn
 
 from benchmarks.timing import side_by_side
 from hgf.compute.device import computing
-from hgf.nn.onednn_linear import OneDnnLinear
+from hgf.nn.cpu.onednn_linear import OneDnnLinear
 from hgf.nn.quick_dropout import QuickDropout
 
 TOKENS, WIDTH, ROUNDS = 512, 768, 25

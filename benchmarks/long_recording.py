@@ -15,7 +15,7 @@ from pathlib import Path
 
 import av
 
-from hgf.reporting.turns import clock
+from hgf.results.writing import clock
 
 FIXTURE = Path(__file__).parents[1] / "tests/inference/format_1"
 TURN_EVERY, TURN_LASTS = 6, 3

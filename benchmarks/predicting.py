@@ -14,13 +14,13 @@ import psutil
 
 import hgf
 from benchmarks.timing import seconds, side_by_side
+from hgf.bundle.bundle import READY
 from hgf.compute.hub import quiet_transformers
-from hgf.corpora.meld import read_meld
+from hgf.corpora.readers.meld import read_meld
 from hgf.data.schema import Utterance
 from hgf.features.text.adapters import Adapter
 from hgf.features.text.packed import PackedEncoder
 from hgf.features.text.passages import write_passages
-from hgf.inference.bundle import READY
 
 HGF = Path(sys.executable).with_name("hgf")
 ROUNDS_BY_TURNS = {15: 9, 2000: 1}
@@ -49,7 +49,7 @@ def loaded(data: Path) -> dict[str, float]:
 
 
 def cold_start() -> dict[str, float]:
-    encoder = hgf.load().facts["extractors"]["text"]
+    encoder = hgf.load().index.extractors["text"]
     program = (
         "from transformers import pipeline\n"
         f"print(pipeline('text-classification', {encoder['model']!r}, "
@@ -100,7 +100,7 @@ def meld_turns(data: Path, count: int) -> list[dict[str, str]]:
 def _pipeline(model: Any) -> Any:
     from transformers import pipeline
 
-    encoder = model.facts["extractors"]["text"]
+    encoder = model.index.extractors["text"]
     return pipeline("text-classification", encoder["model"], revision=encoder["revision"])
 
 

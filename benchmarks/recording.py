@@ -7,12 +7,12 @@ import numpy as np
 
 import hgf
 from benchmarks.timing import side_by_side
+from hgf.conversation.defaults import WHISPER
 from hgf.data.schema import Clip
-from hgf.inference.defaults import WHISPER
 from hgf.media.arrays import write_recording
 from hgf.media.mixing import RATE
 from hgf.media.sound import read_sounds
-from hgf.reporting.timeline import render_timeline
+from hgf.page.timeline import render_timeline
 
 EXCERPTS = ("dev00.flac", "trn03.flac")
 

@@ -24,11 +24,11 @@ from benchmarks.made_up_corpus import write_corpus
 from benchmarks.timing import seconds
 from benchmarks.workflows import run_stage
 from hgf.cli.main import app
-from hgf.components.sources import Source
 from hgf.data.schema import Clip
 from hgf.media.arrays import write_recording
 from hgf.media.mixing import RATE
 from hgf.media.sound import read_sounds
+from hgf.staleness.sources import Source
 from hgf.workspace.create import create_workspace
 from hgf.workspace.files import TEMPLATE
 from hgf.workspace.stamps import STAGES

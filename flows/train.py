@@ -6,8 +6,8 @@ from typing import Any
 from prefect import flow
 
 from hgf.orchestration.artifacts import publish_scores
-from hgf.orchestration.overrides import workspace_for
 from hgf.orchestration.tasks import run_stages
+from hgf.runner.overrides import workspace_for
 
 WORKSPACE = Path(__file__).resolve().parents[1]
 

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+from hgf.bundle.packing import assemble, best_seed, write_bundle
 from hgf.components.settings import read_section
 from hgf.data.schema import MODALITIES
 from hgf.data.store import read_json
 from hgf.features.saved import Saved
 from hgf.graphs.graphset import GraphSet
-from hgf.inference.packing import assemble, best_seed, write_bundle
-from hgf.models.starting import StartSettings
+from hgf.models.adapting import StartSettings
 from hgf.models.stored import StoredModel
 from hgf.models.training.settings import TrainSettings
 from hgf.workspace.stage import stage

@@ -7,7 +7,7 @@ from hgf.components.settings import read_section
 from hgf.compute.versions import versions
 from hgf.corpora.audit import audit
 from hgf.corpora.prepare import prepare, source_of
-from hgf.corpora.readers import read_corpus
+from hgf.corpora.reading import read_corpus
 from hgf.corpora.settings import READERS, CorpusSettings
 from hgf.data.manifest import write_manifest
 from hgf.data.schema import MODALITIES, SOURCES

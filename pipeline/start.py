@@ -7,7 +7,7 @@ from hgf.components.settings import read_section
 from hgf.data.manifest import read_manifest
 from hgf.data.schema import located
 from hgf.data.store import read_json, write_json
-from hgf.models.starting import StartSettings
+from hgf.models.adapting import StartSettings
 from hgf.workspace.stage import stage
 
 PREPARED = Path("outputs/prepare")
@@ -15,7 +15,7 @@ PREPARED = Path("outputs/prepare")
 with stage("start") as params:
     scores = {}
     if bundle := read_section(params, "start", StartSettings).bundle:
-        from hgf.inference.adapting import scores_before
+        from hgf.inference.scores_before_adapting import scores_before
 
         labels = {u.key: u.label for u in read_manifest(PREPARED / "test_labels.parquet")}
         rows = read_manifest(PREPARED / "manifest.parquet")

@@ -6,8 +6,8 @@ from pathlib import Path
 from hgf.components.settings import read_section
 from hgf.data.store import write_json
 from hgf.graphs.graphset import GraphSet
+from hgf.models.adapting import StartSettings, read_start
 from hgf.models.settings import ModelSettings
-from hgf.models.starting import StartSettings, read_start
 from hgf.models.training.settings import TrainSettings
 from hgf.models.training.trainer import train_model
 from hgf.workspace.stage import stage, stamp_content

@@ -90,7 +90,7 @@ def tiny_encoder(made_once):
 @pytest.fixture
 def interrupt_after(monkeypatch, tmp_path):
     """Make training save at every chance, and stop as if killed after that many saves."""
-    from hgf.training.state import TrainingState
+    from hgf.loop.state import TrainingState
 
     def arrange(saves):
         save, calls = TrainingState.save, []

@@ -12,7 +12,7 @@ from pathlib import Path
 from ruamel.yaml import YAML
 
 from hgf.data.store import file_digest
-from hgf.orchestration.workers import kill_tree
+from hgf.runner.workers import kill_tree
 
 ROOT = Path(__file__).parents[1]
 TABLE = "examples/demo/corpus/utterances.csv"

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from hgf.components.settings import read_section
-from hgf.corpora import readers
+from hgf.corpora import reading
 from hgf.corpora.corpus import Corpus
 from hgf.corpora.export import as_table
 from hgf.corpora.prepare import source_of
+from hgf.corpora.readers.table import corpus_of
 from hgf.corpora.settings import CorpusSettings
-from hgf.corpora.table import corpus_of
 from hgf.data.schema import MODALITIES
 from hgf.errors import UserError
 from hgf.files.sheets import rows_of
@@ -33,7 +33,7 @@ def read_corpus(kind: str, root: str | Path, **settings: Any) -> pd.DataFrame:
     """A row for each utterance, by its id. `settings` are keys of the `corpus` section."""
     section = {"kind": str(kind), "root": str(root), **settings}
     chosen = read_section({"corpus": section}, "corpus", CorpusSettings)
-    corpus = readers.read_corpus(chosen)
+    corpus = reading.read_corpus(chosen)
     keys = pd.Index([utterance.key for utterance in corpus.utterances], name="id")
     table = as_table(corpus).set_index(keys)
     table[ORIGIN] = [utterance.corpus for utterance in corpus.utterances]

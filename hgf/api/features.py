@@ -10,8 +10,8 @@ from hgf.api.corpus import corpus_in
 from hgf.api.parameters import Given, gather
 from hgf.components.settings import read_section
 from hgf.corpora.folds import in_folds
+from hgf.corpora.media_screening import modalities_of
 from hgf.corpora.prepare import prepare
-from hgf.corpora.screening import modalities_of
 from hgf.corpora.settings import CorpusSettings
 from hgf.data.schema import Utterance, located
 from hgf.features.choice import Chosen, sourceless

@@ -6,11 +6,11 @@ import pandas as pd
 
 from hgf.api.features import Features
 from hgf.api.parameters import Given, gather
+from hgf.bundle.packing import assemble, best_seed
 from hgf.components.settings import read_section
 from hgf.errors import UserError
 from hgf.graphs.build import build_graphs
 from hgf.graphs.settings import GraphSettings
-from hgf.inference.packing import assemble, best_seed
 from hgf.inference.predictor import Predictor
 from hgf.models.settings import ModelSettings
 from hgf.models.training.settings import TrainSettings

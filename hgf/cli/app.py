@@ -11,8 +11,8 @@ from typing import Annotated
 import typer
 
 from hgf.cli.options import TrustCode
+from hgf.conversation.defaults import WHISPER
 from hgf.errors import UserError
-from hgf.inference.defaults import WHISPER
 
 SHORTEST_TOKEN = 16
 
@@ -30,7 +30,7 @@ def serve_app(
     import uvicorn
 
     from hgf.inference.predictor import load
-    from hgf.orchestration.same_origin import LOOPBACK
+    from hgf.origin_guard import LOOPBACK
     from hgf.service import limits
     from hgf.service.app import make_app
 

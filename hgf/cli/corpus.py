@@ -48,7 +48,7 @@ def audit(
     """Say what a corpus holds and what is wrong with it."""
     from hgf.cli.audit_view import print_audit
     from hgf.corpora.audit import audit_corpus
-    from hgf.corpora.readers import read_corpus
+    from hgf.corpora.reading import read_corpus
 
     values = corpus_values(labels, test_session, columns, encoding)
     result = audit_corpus(read_corpus(corpus_settings(kind, root, values)))
@@ -68,7 +68,7 @@ def export(
 ) -> None:
     """Print a corpus as hgf's own table."""
     from hgf.corpora.export import export_table
-    from hgf.corpora.readers import read_corpus
+    from hgf.corpora.reading import read_corpus
 
     values = corpus_values(labels, test_session, columns, encoding)
     corpus = read_corpus(corpus_settings(kind, root, values))

@@ -55,7 +55,7 @@ def evaluate(
     if out and (out.suffix.lower() not in (".html", ".htm") or out.is_dir()):
         raise UserError(f"The report is a page, so {out} must be a file that ends in .html.")
     from hgf.corpora.prepare import source_of
-    from hgf.corpora.readers import read_corpus
+    from hgf.corpora.reading import read_corpus
     from hgf.data.store import write_text
     from hgf.evaluation.scores import TITLES
     from hgf.inference.predictor import load
@@ -65,7 +65,7 @@ def evaluate(
     corpus, predictor = read_corpus(settings), load(model, trust_code)
     source = source_of(corpus, settings)
     # A model that learnt from this very corpus has seen all of it but the test split that we chose.
-    is_new = any(predictor.facts["data"][key] != source[key] for key in ("kind", "name"))
+    is_new = any(getattr(predictor.index.data, key) != source[key] for key in ("kind", "name"))
     if split is None and is_new and "test" in corpus.chosen_splits:
         note("The corpus names no test split, so all of it is scored.")
         split = EVERY_SPLIT
@@ -82,6 +82,6 @@ def evaluate(
     if out:
         from hgf.reporting.report import render_report
 
-        source["made_up"] = source.get("made_up") or predictor.facts["data"].get("made_up")
+        source["made_up"] = source.get("made_up") or predictor.index.data.made_up
         name = model.name if model else "The ready model"
         write_text(out, render_report({"evaluate": result.summary()}, source, name))

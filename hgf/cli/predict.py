@@ -7,8 +7,8 @@ import typer
 
 from hgf.cli.options import TrustCode
 from hgf.cli.results import Format, format_for, require_safe_to_write, write_answer
+from hgf.conversation.defaults import WHISPER
 from hgf.errors import UserError
-from hgf.inference.defaults import WHISPER
 
 
 def predict(
@@ -55,9 +55,9 @@ def predict(
     trust_code: TrustCode = False,
 ) -> None:
     """Give each turn of a conversation an emotion."""
-    from hgf.inference.bundle import locate_bundle
+    from hgf.bundle.bundle import locate_bundle
+    from hgf.conversation.options import Request, parse_language, parse_speakers
     from hgf.inference.predictor import load
-    from hgf.inference.request import Request, parse_language, parse_speakers
 
     paths, folder = media or [], locate_bundle(model)
     options: dict[str, Any] = {

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from hgf.conversation.channels import CHANNELS, TRACKS
+from hgf.conversation.options import Request
 from hgf.errors import UserError
-from hgf.inference.channels import CHANNELS, TRACKS
 from hgf.inference.predictor import load
-from hgf.inference.request import Request
 from hgf.inference.stream import follow
 from hgf.media.pipe import HINT, read_pipe
-from hgf.reporting.turns import records
+from hgf.results.writing import records
 
 
 def predict_live(model: Path, trust_code: bool, request: Request) -> None:

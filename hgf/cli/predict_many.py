@@ -19,7 +19,7 @@ from hgf.cli.results import (
 from hgf.compute.progress import note
 from hgf.data.store import digest
 from hgf.errors import UserError, without_controls
-from hgf.inference.finding import Job, find_jobs
+from hgf.inference.pairing import Job, find_jobs
 from hgf.inference.predictor import Answer, Predictor
 
 RECORD = ".hgf-results"
@@ -103,7 +103,9 @@ def _state(model: Predictor, job: Job, options: Mapping[str, Any]) -> str:
     paths = [job.media, job.transcript, options["speakers"]]
     found = [path.stat() for path in paths if isinstance(path, Path) and path.exists()]
     said = {name: getattr(value, "name", value) for name, value in options.items()}
-    return digest(model.facts, said, [(file.st_size, file.st_mtime_ns) for file in found])
+    return digest(
+        model.index.model_dump(), said, [(file.st_size, file.st_mtime_ns) for file in found]
+    )
 
 
 def _to_one_table(

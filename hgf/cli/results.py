@@ -56,7 +56,7 @@ def require_safe_to_write(out: Path | None, inputs: Iterable[Path | None]) -> No
 def write_answer(answer: "Answer", form: Format, out: Path | None) -> None:
     require_safe_to_write(out, answer.named)
     if form is Format.html:
-        from hgf.reporting.timeline import render_timeline
+        from hgf.page.timeline import render_timeline
 
         _write(render_timeline(answer, out), out)
     else:
@@ -66,7 +66,7 @@ def write_answer(answer: "Answer", form: Format, out: Path | None) -> None:
 def write_rows(rows: "pd.DataFrame", form: Format, out: Path | None) -> None:
     from rich.console import Console
 
-    from hgf.reporting.turns import WRITERS, to_table
+    from hgf.results.writing import WRITERS, to_table
 
     if form is Format.table:
         width = None if sys.stdout.isatty() else 200

@@ -10,8 +10,8 @@ from typing import Any, ClassVar
 
 from hgf.components.plugins import import_plugin
 from hgf.components.settings import Settings, read_section
-from hgf.components.sources import Source, is_plugin
 from hgf.errors import UserError
+from hgf.staleness.sources import Source, is_plugin
 
 
 class Component:

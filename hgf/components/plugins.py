@@ -9,10 +9,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from hgf.components.outlines import lineage
-from hgf.components.sources import Source
 from hgf.data.store import digest, file_digest
 from hgf.errors import UserError
+from hgf.staleness.outlines import lineage
+from hgf.staleness.sources import Source
 
 _IMPORTED: dict[str, ModuleType] = {}
 

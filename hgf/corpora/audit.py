@@ -7,8 +7,8 @@ from dataclasses import asdict
 from typing import Any
 
 from hgf.corpora.corpus import Corpus, Finding
-from hgf.corpora.listening import odd_speech_rates, silent_clips
-from hgf.corpora.screening import modalities_of, screen
+from hgf.corpora.media_screening import modalities_of, screen
+from hgf.corpora.sound_audit import odd_speech_rates, silent_clips
 from hgf.corpora.splitting import content
 from hgf.data.schema import SPLITS, Split, Utterance, group_dialogues, training_labels
 from hgf.data.store import file_digest

@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from hgf.compute.fingerprints import fingerprints
 from hgf.corpora.audit import duplicate_ids
 from hgf.corpora.corpus import Corpus
-from hgf.corpora.screening import screen
+from hgf.corpora.media_screening import screen
 from hgf.corpora.settings import CorpusSettings
 from hgf.corpora.splitting import FEWEST_TO_CUT
 from hgf.data.schema import SPLITS, Clip, Utterance, training_labels
 from hgf.errors import UserError
+from hgf.staleness.fingerprints import fingerprints
 
 
 def prepare(corpus: Corpus, settings: CorpusSettings, sourceless: Collection[str] = ()) -> Corpus:

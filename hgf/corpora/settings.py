@@ -12,7 +12,7 @@ READERS = Kind(
     "corpus.kind",
     "CorpusReader",
     {
-        name: f"hgf.corpora.{name}"
+        name: f"hgf.corpora.readers.{name}"
         for name in ("table", "meld", "iemocap", "features", "dailydialog", "goemotions", "mix")
     },
     listed={"labels": None, "test_session": 5},

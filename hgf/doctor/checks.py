@@ -17,10 +17,10 @@ from hgf.doctor.made_up import LABELS, make_corpus, write_encoder
 from hgf.features.choice import Chosen
 from hgf.graphs.batching import collate
 from hgf.graphs.build import build_graphs
+from hgf.loop.epochs import seed_step
 from hgf.models.settings import MODELS, ModelSettings
 from hgf.models.training.settings import TrainSettings
 from hgf.models.training.trainer import train_model
-from hgf.training.loop import seed_step
 
 TOLERANCE, LEAST_SCORE = 1e-4, 0.7
 Result = TypeVar("Result")

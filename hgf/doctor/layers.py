@@ -10,10 +10,10 @@ from hgf.graphs.graph import Batch
 from hgf.graphs.relations import RELATIONS
 from hgf.models.network import neighbourhood_of
 from hgf.nn.context_rnn import ContextRNN
+from hgf.nn.cpu.onednn_linear import SMALLEST_PRODUCT, OneDnnLinear
 from hgf.nn.cross_modal_attention import CrossModalAttention
 from hgf.nn.graph_conv import GraphConv
 from hgf.nn.graph_transformer import GraphTransformer
-from hgf.nn.onednn_linear import SMALLEST_PRODUCT, OneDnnLinear
 from hgf.nn.rgcn_conv import RGCNConv
 from hgf.nn.temporal_attention import TemporalAttention
 

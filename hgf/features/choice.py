@@ -9,10 +9,10 @@ from pydantic import Field
 
 from hgf.components.kind import Kind
 from hgf.components.settings import Naming, read_section
-from hgf.components.sources import is_plugin
 from hgf.data.schema import Modality, Utterance
 from hgf.features.extractor import Extractor
 from hgf.features.views import fitting_view, view
+from hgf.staleness.sources import is_plugin
 from hgf.vectors import Vectors
 
 SHIPPED_FACE_WEIGHTS = "hgf/features/visual/weights/densenet-ferplus.safetensors"

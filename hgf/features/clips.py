@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
-from hgf.components.sources import code_digest
 from hgf.compute.cache import entry_path, read_entry, write_entry
 from hgf.compute.progress import note, progress
 from hgf.compute.versions import versions
@@ -20,6 +19,7 @@ from hgf.errors import UserError
 from hgf.features.workers import local_workers, workers
 from hgf.media.container import UnreadableMedia
 from hgf.media.grouping import Key, by_file, read_each
+from hgf.staleness.sources import code_digest
 
 MACHINE_FAULTS = (errno.EACCES, errno.ESTALE, errno.EMFILE)
 

@@ -1,1 +1,1 @@
-"""Bundles, and prediction on new recordings."""
+"""Labelling: a model gives each turn of a `Conversation` an emotion."""

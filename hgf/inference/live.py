@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from hgf.data.schema import Clip, Seconds, Utterance
+from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.files.text import clean_text
 from hgf.media.arrays import write_recording
-from hgf.transcripts.turn import Turn
 from hgf.vectors import Vectors
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Live:
         self.model, self.history = model, history
         self.turns: list[Turn] = []
         self._utterances: list[Utterance] = []
-        self._features = {m: Vectors(width) for m, width in model.facts["dims"].items()}
+        self._features = {m: Vectors(width) for m, width in model.index.dims.items()}
         self._read: dict[Any, Any] = {}  # The text extractor's, of what it need not read again
         self._numbers = count()
 

@@ -9,23 +9,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hgf.bundle.bundle import READY, Bundle, locate_bundle, open_bundle
 from hgf.compute.progress import note
+from hgf.conversation.defaults import WHISPER
+from hgf.conversation.from_table import Place, Table
+from hgf.conversation.options import Progress, Request, parse_language, parse_speakers
+from hgf.conversation.reading import read_conversation
+from hgf.conversation.recording import GivenMedia, opened
 from hgf.corpora.corpus import Corpus
-from hgf.corpora.screening import modalities_of, screen
+from hgf.corpora.media_screening import modalities_of, screen
 from hgf.data.schema import Clip, Utterance, group_dialogues
+from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.graphs.build import build_graph
 from hgf.graphs.graphset import UNKNOWN
 from hgf.graphs.masking import flags_of
-from hgf.inference.bundle import READY, Bundle, locate_bundle, open_bundle
-from hgf.inference.conversation import read_conversation
-from hgf.inference.defaults import WHISPER
 from hgf.inference.live import HISTORY, Live
-from hgf.inference.recording import GivenMedia, opened
-from hgf.inference.request import Progress, Request, parse_language, parse_speakers
-from hgf.inference.table_turns import Place, Table
-from hgf.speech.listener import Listener
-from hgf.transcripts.turn import Turn
+from hgf.speech.transcription import Listener
 from hgf.vectors import Vectors
 
 PathLike = str | Path
@@ -49,10 +49,10 @@ class Predictor:
     """Each network is loaded once. Nothing of a recording is cached, or sent anywhere."""
 
     def __init__(self, bundle: Bundle, history: pd.DataFrame | None = None) -> None:
-        self.bundle, self.facts = bundle, bundle.facts
+        self.bundle, self.index = bundle, bundle.index
         self.history = history  # A row for each epoch, where it has just been trained
-        self.labels: list[str] = self.facts["labels"]
-        self.modalities: list[str] = list(self.facts["dims"])
+        self.labels: list[str] = self.index.labels
+        self.modalities: list[str] = list(self.index.dims)
         self.listener = Listener()
 
     def __repr__(self) -> str:
@@ -61,7 +61,7 @@ class Predictor:
 
     def save(self, folder: PathLike, notes: str = "") -> None:
         """Write a bundle. `notes` go into its model card."""
-        from hgf.inference.packing import write_bundle
+        from hgf.bundle.packing import write_bundle
 
         write_bundle(self.bundle, Path(folder).expanduser(), notes)
 
@@ -70,12 +70,14 @@ class Predictor:
         """The bundle's facts, and a name for people."""
         folder, kind = self.bundle.folder, self.bundle.model.name
         if folder == READY.absolute():
-            return self.facts | {"name": "hgf's ready model"}
-        return self.facts | {"name": f"{folder.resolve().name} ({kind})" if folder else kind}
+            return self.index.model_dump() | {"name": "hgf's ready model"}
+        return self.index.model_dump() | {
+            "name": f"{folder.resolve().name} ({kind})" if folder else kind
+        }
 
     @property
     def is_made_up(self) -> bool:
-        return bool(self.facts["data"].get("made_up"))
+        return self.index.data.made_up
 
     def predict(
         self,
@@ -144,7 +146,7 @@ class Predictor:
             self.live().add("Hello.")
 
     def _in_language(self, utterances: list[Utterance], spoken: str | None) -> list[Utterance]:
-        own = self.facts.get("language", "en")
+        own = self.index.language
         if "text" not in self.modalities or not (own and spoken) or spoken == own:
             return utterances
         note(
@@ -170,7 +172,7 @@ class Predictor:
         utterances = self.screened(given)
         features = {
             modality: replace(self.bundle.extractors[modality].extract(utterances), width=width)
-            for modality, width in self.facts["dims"].items()
+            for modality, width in self.index.dims.items()
         }
         if not any(vectors.by_key for vectors in features.values()):
             flags = sorted({flag for found in self._flags(utterances, features) for flag in found})
@@ -189,7 +191,7 @@ class Predictor:
         features: Mapping[str, Vectors],
     ) -> pd.DataFrame:
         dialogues = group_dialogues(utterances)
-        graphs = [build_graph(d, features, self.labels, self.facts["window"]) for d in dialogues]
+        graphs = [build_graph(d, features, self.labels, self.index.window) for d in dialogues]
         prediction = self.bundle.model.predict(graphs)
         # Back from dialogue after dialogue to the input's order
         places = {u.key: n for n, u in enumerate(u for dialogue in dialogues for u in dialogue)}

@@ -10,6 +10,7 @@ from hgf.corpora.audit import duplicate_ids
 from hgf.corpora.corpus import Corpus
 from hgf.data.emotions import counterpart
 from hgf.data.schema import SPLITS, Utterance, group_dialogues, located
+from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.evaluation.analysis import Evaluation, analyse
 from hgf.evaluation.evaluate import evaluate
@@ -17,7 +18,6 @@ from hgf.files.cells import parse_label
 from hgf.graphs.build import build_graph
 from hgf.graphs.graphset import GraphSet
 from hgf.inference.predictor import Predictor
-from hgf.transcripts.turn import Turn
 from hgf.vectors import Vectors
 
 EVERY_SPLIT = "all"
@@ -55,17 +55,17 @@ def score_features(
     model: Predictor, rows: Sequence[Utterance], features: Mapping[str, Vectors]
 ) -> Evaluation:
     """Rows of several splits are scored together, as test."""
-    dims = model.facts["dims"]
+    dims = model.index.dims
     if any(m not in features or features[m].width != width for m, width in dims.items()):
         wanted = ", ".join(f"{modality} {width} wide" for modality, width in dims.items())
         raise UserError(f"These are not the features that the model learnt from: {wanted}.")
     if len({u.split for u in rows}) > 1:
         rows, features = _as_one_split(rows, features)
     dialogues, read = group_dialogues(rows), {modality: features[modality] for modality in dims}
-    graphs = [build_graph(d, read, model.labels, model.facts["window"]) for d in dialogues]
+    graphs = [build_graph(d, read, model.labels, model.index.window) for d in dialogues]
     keys = [utterance.key for dialogue in dialogues for utterance in dialogue]
     sets = {str(rows[0].split): GraphSet(graphs, keys, model.labels, dims)}
-    return evaluate({model.facts["train"]["seed"]: model.bundle.model}, sets, rows)
+    return evaluate({model.index.train["seed"]: model.bundle.model}, sets, rows)
 
 
 def _score_live(model: Predictor, rows: Sequence[Utterance]) -> Evaluation:

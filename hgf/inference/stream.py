@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from hgf.inference.channels import CHANNELS
+from hgf.conversation.channels import CHANNELS
+from hgf.conversation.options import Request
 from hgf.inference.predictor import Predictor
-from hgf.inference.request import Request
 from hgf.media.mixing import RATE
 from hgf.speech.activity import excerpt
-from hgf.speech.endpoints import stretches
-from hgf.speech.following import KnownVoices, speech_by_channel
+from hgf.speech.endpointing import stretches
+from hgf.speech.online_diarisation import KnownVoices, speech_by_channel
 from hgf.speech.turns import turns_of
 
 SURE_OF_LANGUAGE = 8  # Words. Fewer than this often pass for another language.
@@ -22,7 +22,7 @@ def follow(model: Predictor, chunks: Iterable[np.ndarray], request: Request) -> 
     recogniser, conversation = model.listener.recogniser(request.whisper), model.live()
     by_voice = request.speakers is None or request.wants_voices
     voices = KnownVoices(model.listener.voices, request.count) if by_voice else None
-    own, language = model.facts.get("language", "en"), request.language
+    own, language = model.index.language, request.language
     model.warm_up()
     for start, channels in stretches(chunks):
         samples = channels.mean(axis=1)

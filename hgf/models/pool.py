@@ -11,9 +11,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from hgf.loop.dev_scores import dev_scores
 from hgf.models.calibration import HIGHEST, LOWEST
 from hgf.models.heads import Head
-from hgf.training.scoring import dev_scores
 
 HEAVIEST = 3.0
 PULL = 1.0  # In nats, towards the weights' starting values. Only a small dev set feels it.

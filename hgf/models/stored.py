@@ -14,7 +14,7 @@ from hgf.models.calibration import with_temperature
 from hgf.models.network import Network
 from hgf.models.predict import Prediction, predict
 from hgf.models.settings import MODELS, ModelSettings
-from hgf.nn.onednn_linear import use_onednn
+from hgf.nn.cpu.onednn_linear import use_onednn
 from hgf.nn.quick_dropout import use_quick_dropout
 
 

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import PackedSequence
 
-from hgf.nn.gru_steps import GRUSteps
-from hgf.nn.onednn_linear import linear
+from hgf.nn.cpu.gru_steps import GRUSteps
+from hgf.nn.cpu.onednn_linear import linear
 
 LONGEST_PACKED = 256
 

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from hgf.nn.cpu.onednn_linear import project
 from hgf.nn.neighbourhood import NO_EDGE, Neighbourhood, split_heads
-from hgf.nn.onednn_linear import project
 
 
 class GraphTransformer(nn.Module):

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from hgf.nn.cpu.onednn_linear import linear
 from hgf.nn.neighbourhood import Neighbourhood
-from hgf.nn.onednn_linear import linear
 
 
 class RGCNConv(nn.Module):

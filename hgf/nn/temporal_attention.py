@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from hgf.nn.cpu.onednn_linear import project
 from hgf.nn.neighbourhood import split_heads
-from hgf.nn.onednn_linear import project
 from hgf.nn.padding import Padding
 
 LONGEST_PADDED = 40  # Past this, padding costs a CPU more than a loop over dialogues does.

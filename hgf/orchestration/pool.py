@@ -11,10 +11,10 @@ from prefect.states import Cancelling
 from prefect.types.entrypoint import EntrypointType
 
 from hgf.errors import UserError
-from hgf.orchestration.runner import StageRunner
-from hgf.orchestration.stages import Stage
 from hgf.orchestration.tasks import log_line
-from hgf.orchestration.workers import (
+from hgf.runner.scheduler import StageRunner
+from hgf.runner.stage_graph import Stage
+from hgf.runner.workers import (
     FINISHED,
     LocalWorker,
     Worker,

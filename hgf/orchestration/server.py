@@ -5,7 +5,7 @@ import sys
 import uvicorn
 from prefect.server.api.server import create_app
 
-from hgf.orchestration.same_origin import SameOrigin
+from hgf.origin_guard import SameOrigin
 
 if __name__ == "__main__":
     host, port = sys.argv[1:]

@@ -43,7 +43,7 @@ def serve_workspace() -> None:
 
 @contextmanager
 def _server(url: str) -> Iterator[None]:
-    from hgf.orchestration.same_origin import LOOPBACK
+    from hgf.origin_guard import LOOPBACK
 
     if _answers():
         if _is_open_to_web_pages():

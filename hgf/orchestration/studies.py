@@ -10,9 +10,9 @@ from typing import Any
 
 from hgf.components.settings import read_params
 from hgf.errors import UserError
-from hgf.orchestration.overrides import Overrides, holding, parse_overrides, side_workspace
-from hgf.orchestration.runner import StageRunner, Submit
-from hgf.orchestration.workers import Worker
+from hgf.runner.overrides import Overrides, holding, parse_overrides, side_workspace
+from hgf.runner.scheduler import StageRunner, Submit
+from hgf.runner.workers import Worker
 from hgf.studies.comparison import Finished
 from hgf.studies.definition import Study, read_study
 from hgf.studies.file import Values
@@ -111,7 +111,7 @@ def _remote_workers(workspace: Path) -> Iterator[list[Worker]]:
 
         yield pool_workers(pool)
     elif os.environ.get("HGF_DASK_SCHEDULER"):
-        from hgf.orchestration.cluster import dask_workers
+        from hgf.runner.dask_workers import dask_workers
 
         with dask_workers(workspace) as workers:
             yield workers

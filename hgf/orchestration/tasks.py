@@ -8,7 +8,7 @@ from prefect import get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.utilities.annotations import quote
 
-from hgf.orchestration.runner import Log, StageRunner
+from hgf.runner.scheduler import Log, StageRunner
 
 
 @task(name="dvc-stage", task_run_name="{name}", cache_policy=NO_CACHE)

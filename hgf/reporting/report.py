@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from hgf.data.flags import FLAG_MEANINGS
 from hgf.data.schema import SPLITS
 from hgf.data.store import write_text
 from hgf.evaluation.scores import TITLES
 from hgf.files.spreadsheet import write_csv
 from hgf.reporting.figures import embed, plot_style
-from hgf.reporting.flags import FLAG_MEANINGS
 from hgf.reporting.mistakes import write_private
 from hgf.reporting.pages import render_page
 from hgf.reporting.plots import confusion_plot, curves_plot, label_plot, reliability_plot

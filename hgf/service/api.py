@@ -11,8 +11,8 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 
 from hgf.inference.predictor import Answer
-from hgf.reporting.timeline import render_timeline
-from hgf.reporting.turns import WRITERS, records
+from hgf.page.timeline import render_timeline
+from hgf.results.writing import WRITERS, records
 from hgf.service.jobs import Jobs
 from hgf.service.messages import REFUSALS, About, Rows, Status, Turns
 from hgf.service.uploads import Upload

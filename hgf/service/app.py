@@ -13,7 +13,7 @@ from jinja2 import Template
 from hgf.compute.versions import versions
 from hgf.errors import UserError
 from hgf.inference.predictor import Predictor
-from hgf.orchestration.same_origin import SameOrigin
+from hgf.origin_guard import SameOrigin
 from hgf.reporting.pages import script_hash
 from hgf.service import api, limits, live
 from hgf.service.guards import Admission, Token

@@ -9,10 +9,10 @@ from typing import Any
 
 from fastapi import UploadFile
 
+from hgf.conversation.from_table import read_table_turns
+from hgf.conversation.recording import TABLE_SUFFIXES
 from hgf.errors import UserError
 from hgf.inference.predictor import Answer, Predictor
-from hgf.inference.recording import TABLE_SUFFIXES
-from hgf.inference.table_turns import read_table_turns
 from hgf.service.work import Task
 
 LONGEST_NAME = 50

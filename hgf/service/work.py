@@ -12,9 +12,9 @@ import pandas as pd
 
 from hgf.compute.progress import collecting_notes, note
 from hgf.data.schema import Utterance
+from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.inference.predictor import Predictor
-from hgf.transcripts.turn import Turn
 from hgf.vectors import Vectors
 
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from hgf.compute.cache import entry_path, read_entry, write_entry
-from hgf.compute.fingerprints import fingerprints
 from hgf.compute.hub import fetching, quiet_transformers
 from hgf.compute.progress import note
 from hgf.compute.versions import versions
 from hgf.data.store import digest
+from hgf.staleness.fingerprints import fingerprints
 
 
 def converted_files(name: str) -> dict[str, bytes]:

@@ -10,10 +10,10 @@ import torch
 
 from hgf.compute.onnx_runtime import import_onnx_runtime
 from hgf.data.schema import Seconds
+from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.speech.activity import audible, speech_spans
 from hgf.speech.conversion import converted_files
-from hgf.transcripts.turn import Turn
 from hgf.transcripts.words import SENTENCE_END
 
 if TYPE_CHECKING:

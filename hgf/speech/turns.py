@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import groupby
 
 from hgf.data.schema import Seconds
+from hgf.data.turn import Turn
 from hgf.files.text import clean_text
 from hgf.transcripts.rttm import Speech, assign_speakers
 from hgf.transcripts.sounds import has_words
-from hgf.transcripts.turn import Turn
 from hgf.transcripts.words import PAUSE, SENTENCE_END, turns_of_words
 
 # Both a word's time and a change of voice are known only to about half a second.

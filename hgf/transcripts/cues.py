@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from hgf.data.schema import Seconds
+from hgf.data.turn import Turn
 from hgf.transcripts.names import NameSplitter, name_splitter
 from hgf.transcripts.sounds import SOUND, bracketed_speaker, has_words, without_sounds
 from hgf.transcripts.source import Source
 from hgf.transcripts.timing import share_time, timed, without_lingering
-from hgf.transcripts.turn import Turn
 
 VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s([^<>]*)>", re.IGNORECASE)
 LINE_BREAK = re.compile(r"<br\s*/?>|\\N", re.IGNORECASE)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from hgf.transcripts.turn import Turn
+from hgf.data.turn import Turn
 
 # `Ann: `, `[SPEAKER_00]: ` or `Dr. Li (host): `, but not the colon in a time or a URL
 PREFIX = re.compile(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
+from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.files.text import clean_text, read_text
 from hgf.transcripts.dialects import (
@@ -36,7 +37,6 @@ from hgf.transcripts.dialects import (
 from hgf.transcripts.sounds import has_words
 from hgf.transcripts.source import Source
 from hgf.transcripts.timing import complete_times
-from hgf.transcripts.turn import Turn
 from hgf.transcripts.word_file import read_word_file
 
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from hgf.compute.progress import note
 from hgf.data.schema import Seconds
+from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.files.cells import parse_time
 from hgf.files.text import printable, read_lines, without_escapes
-from hgf.transcripts.turn import Turn
 
 NUMBER = r"\d{1,9}(?:[.,]\d*)?(?:[eE]-?\d{1,2})?"
 # Tools write the names of files and speakers as they are, spaces and all.

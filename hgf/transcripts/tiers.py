@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from hgf.compute.progress import note
+from hgf.data.turn import Turn
 from hgf.files.text import printable
 from hgf.transcripts.names import with_names
 from hgf.transcripts.source import Source
-from hgf.transcripts.turn import Turn
 from hgf.transcripts.words import turns_of_words
 
 NOBODY, EMOTION = "(no speaker)", " - emotion"

@@ -9,8 +9,8 @@ from statistics import median
 
 from hgf.compute.progress import note
 from hgf.data.schema import Seconds
+from hgf.data.turn import Turn
 from hgf.files.cells import parse_time
-from hgf.transcripts.turn import Turn
 
 LETTERS_PER_SECOND = 12  # Unhurried speech
 LONG_TURN: Seconds = 120

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from hgf.compute.progress import note
+from hgf.data.turn import Turn
 from hgf.files.text import printable
 from hgf.transcripts.source import Source
-from hgf.transcripts.turn import Turn
 
 TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".docx", ".lrc")
 CLOCK = r"\d{1,3}(?::\d\d){1,2}(?:[.,]\d{1,6})?"

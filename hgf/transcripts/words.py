@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from hgf.data.schema import Seconds
-from hgf.transcripts.turn import Turn
+from hgf.data.turn import Turn
 
 PAUSE: Seconds = 1.0
 LONGEST: Seconds = 30

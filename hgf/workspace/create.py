@@ -11,12 +11,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from hgf.components.settings import read_section
-from hgf.components.sources import PACKAGE, Source, is_plugin
 from hgf.corpora.corpus import Corpus
-from hgf.corpora.readers import read_corpus
-from hgf.corpora.screening import modalities_of
+from hgf.corpora.media_screening import modalities_of
+from hgf.corpora.reading import read_corpus
 from hgf.corpora.settings import CorpusSettings
 from hgf.errors import UserError
+from hgf.staleness.sources import PACKAGE, Source, is_plugin
 from hgf.workspace.components import KINDS
 from hgf.workspace.files import (
     DEMO,
@@ -68,7 +68,7 @@ def create_workspace(
         _write(Path(draft), files | _own_code(chosen))
         steps = [values, chosen]
         if start:
-            from hgf.workspace.starting import start_from
+            from hgf.workspace.from_bundle import start_from
 
             wanted = (values | chosen).get("corpus.modalities", params["corpus"]["modalities"])
             steps.insert(1, start_from(start, Path(draft), wanted, trust_code))

@@ -7,7 +7,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from hgf.components.sources import PACKAGE
+from hgf.staleness.sources import PACKAGE
 
 # A wheel carries the workspace files inside the package; a checkout has them beside it.
 TEMPLATE = PACKAGE / "workspace_files" if (PACKAGE / "workspace_files").is_dir() else PACKAGE.parent

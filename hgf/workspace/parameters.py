@@ -7,16 +7,16 @@ from typing import Any
 from ruamel.yaml import YAML, CommentedSeq, YAMLError
 
 from hgf.components.settings import Settings, read_section
-from hgf.components.sources import is_plugin
 from hgf.corpora.settings import CorpusSettings
 from hgf.errors import UserError
 from hgf.features.choice import ExtractorSettings, choose, name_of
 from hgf.features.text.settings import FinetuneSettings
 from hgf.features.visual.faces import FacesSettings
 from hgf.graphs.settings import GraphSettings
+from hgf.models.adapting import StartSettings
 from hgf.models.settings import ModelSettings
-from hgf.models.starting import StartSettings
 from hgf.models.training.settings import TrainSettings
+from hgf.staleness.sources import is_plugin
 from hgf.workspace.components import KINDS, component_of
 
 Params = Mapping[str, Any]

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from hgf.components.outlines import keep_outlines
 from hgf.components.settings import read_params
-from hgf.components.sources import PACKAGE
 from hgf.data.store import read_json, write_json
 from hgf.errors import UserError, plain_errors
+from hgf.staleness.outlines import keep_outlines
+from hgf.staleness.sources import PACKAGE
 from hgf.workspace.stamps import FOLDER, STAGES, stamp_of
 
 PARAMS = Path("params.yaml")

@@ -11,15 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from hgf.components.settings import read_section
-from hgf.components.sources import Source, is_plugin
-from hgf.compute.fingerprints import fingerprints
 from hgf.corpora.settings import CorpusSettings
 from hgf.data.store import digest
 from hgf.errors import UserError
 from hgf.features.choice import SHIPPED_FACE_WEIGHTS, choose, name_of, sourceless
 from hgf.files.folders import walk
+from hgf.models.adapting import StartSettings
 from hgf.models.settings import MODELS
-from hgf.models.starting import StartSettings
+from hgf.staleness.fingerprints import fingerprints
+from hgf.staleness.sources import Source, is_plugin
 from hgf.workspace.components import KINDS, component_of
 
 Params = Mapping[str, Any]
@@ -134,7 +134,7 @@ def texts_in(value: Any) -> Iterator[str]:
 
 def _add_corpus(stamp: Stamp, settings: CorpusSettings) -> None:
     """Only its reader knows which files a corpus is made of, so the stamp holds what it reads."""
-    from hgf.corpora.readers import read_corpus
+    from hgf.corpora.reading import read_corpus
 
     corpus = read_corpus(settings)
     clips = (clip for u in corpus.utterances for clip in (u.audio, u.video) if clip)

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from hgf.components.settings import read_params
-from hgf.corpora.readers import MADE_UP
+from hgf.corpora.reading import MADE_UP
 from hgf.data.store import atomic, read_json
 from hgf.errors import UserError
 from hgf.workspace.files import DEMO, TEMPLATE, YOURS, load_yaml, pipeline_files, template_files

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from hgf.components.sources import is_plugin
 from hgf.compute.progress import note
 from hgf.data.store import write_text
 from hgf.files.folders import walk
+from hgf.staleness.sources import is_plugin
 from hgf.workspace.files import dump_yaml, load_yaml
 
 PIPELINE = Path("dvc.yaml")

@@ -1,8 +1,8 @@
 import pytest
 
 from hgf.doctor import checks
+from hgf.nn.cpu.gru_steps import GRUSteps
 from hgf.nn.graph_conv import GraphConv
-from hgf.nn.gru_steps import GRUSteps
 
 
 @pytest.fixture(autouse=True)

@@ -4,10 +4,10 @@ from unittest import mock
 
 import pytest
 
-from hgf.components import outlines
 from hgf.components.plugins import import_plugin
-from hgf.components.sources import Source
 from hgf.errors import UserError
+from hgf.staleness import outlines
+from hgf.staleness.sources import Source
 
 
 def write(root, files):

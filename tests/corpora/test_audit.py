@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hgf.corpora.audit import audit_corpus
-from hgf.corpora.table import read_table
+from hgf.corpora.readers.table import read_table
 from tests.recordings import tone, write_wav
 
 TABLE = f"""dialogue,utterance,speaker,text,label,split,media,start,end

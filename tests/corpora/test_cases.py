@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from hgf.corpora.audit import audit
-from hgf.corpora.features import read_features
-from hgf.corpora.meld import read_meld
-from hgf.corpora.table import read_table
+from hgf.corpora.readers.features import read_features
+from hgf.corpora.readers.meld import read_meld
+from hgf.corpora.readers.table import read_table
 from hgf.files.workbook import visible_sheets
 
 CASES = Path(__file__).with_name("cases")

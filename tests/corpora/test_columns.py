@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from hgf.corpora.export import as_table
-from hgf.corpora.table import corpus_of, read_table
+from hgf.corpora.readers.table import corpus_of, read_table
 from hgf.data.schema import Clip
 from hgf.errors import UserError
 from hgf.files.sheets import read_rows, rows_of

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from hgf.corpora.corpus import Corpus
 from hgf.corpora.export import export_table
-from hgf.corpora.meld import read_meld
-from hgf.corpora.table import read_table
+from hgf.corpora.readers.meld import read_meld
+from hgf.corpora.readers.table import read_table
 from hgf.data.schema import GENDERS, SPLITS, Clip, Utterance, group_dialogues
 from hgf.files.cells import parse_label
 from hgf.files.text import clean_text

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from hgf.corpora.features import read_features
 from hgf.corpora.prepare import prepare
-from hgf.corpora.readers import read_corpus
+from hgf.corpora.readers.features import read_features
+from hgf.corpora.reading import read_corpus
 from hgf.corpora.settings import CorpusSettings
 from hgf.corpora.unpickle import load_plain_data
 from hgf.errors import UserError

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hgf.components.settings import read_section
-from hgf.corpora.readers import read_corpus
+from hgf.corpora.reading import read_corpus
 from hgf.corpora.settings import CorpusSettings
 from hgf.errors import UserError
 from tests.miniatures import write_pickle

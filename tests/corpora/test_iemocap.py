@@ -3,8 +3,8 @@ import pytest
 
 from hgf.corpora.audit import audit_corpus
 from hgf.corpora.export import export_table
-from hgf.corpora.iemocap import read_iemocap, split_by_session
-from hgf.corpora.table import read_table
+from hgf.corpora.readers.iemocap import read_iemocap, split_by_session
+from hgf.corpora.readers.table import read_table
 from hgf.data.schema import located
 from hgf.errors import UserError
 from hgf.features.visual import faces

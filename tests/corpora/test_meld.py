@@ -1,6 +1,6 @@
 from hgf.corpora.audit import audit_corpus
-from hgf.corpora.meld import read_meld
-from hgf.corpora.screening import modalities_of
+from hgf.corpora.media_screening import modalities_of
+from hgf.corpora.readers.meld import read_meld
 from hgf.data.schema import group_dialogues
 from tests.recordings import greys, tone, write_media, write_wav
 

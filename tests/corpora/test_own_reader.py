@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from hgf.corpora.readers import read_corpus
+from hgf.corpora.reading import read_corpus
 from hgf.corpora.settings import CorpusSettings
 from hgf.data.schema import Clip, Utterance
 from hgf.errors import UserError

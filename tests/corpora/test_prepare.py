@@ -2,9 +2,9 @@ import pytest
 
 from hgf.corpora.audit import audit_corpus
 from hgf.corpora.prepare import prepare
-from hgf.corpora.readers import read_corpus
+from hgf.corpora.readers.table import read_table
+from hgf.corpora.reading import read_corpus
 from hgf.corpora.settings import CorpusSettings
-from hgf.corpora.table import read_table
 from hgf.data.manifest import read_manifest, write_manifest
 from hgf.errors import UserError
 from tests.recordings import greys, tone, write_media, write_wav

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hgf.corpora.readers.table import read_table
 from hgf.corpora.splitting import hold_out
-from hgf.corpora.table import read_table
 from hgf.data.schema import Clip, Utterance
 from hgf.errors import UserError
 from hgf.files.cells import parse_box, parse_time

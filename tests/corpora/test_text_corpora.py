@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from hgf.corpora.prepare import source_of
-from hgf.corpora.readers import read_corpus
+from hgf.corpora.reading import read_corpus
 from hgf.corpora.settings import CorpusSettings
 from hgf.errors import UserError
 

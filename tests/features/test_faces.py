@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from hgf.corpora.meld import read_meld
+from hgf.corpora.readers.meld import read_meld
 from hgf.data.schema import Clip
 from hgf.errors import UserError
 from hgf.features.audio.is10 import describe_clips

@@ -8,7 +8,7 @@ import pytest
 import torch
 import transformers
 
-from hgf.corpora.table import read_table
+from hgf.corpora.readers.table import read_table
 from hgf.data.schema import Utterance, group_dialogues
 from hgf.errors import UserError
 from hgf.features.choice import Chosen

@@ -1,7 +1,7 @@
 import pytest
 
 from hgf.errors import UserError
-from hgf.orchestration.overrides import parse_overrides, workspace_for
+from hgf.runner.overrides import parse_overrides, workspace_for
 
 
 @pytest.mark.parametrize(

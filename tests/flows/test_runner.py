@@ -4,9 +4,9 @@ import pytest
 
 from hgf.errors import UserError
 from hgf.orchestration import runner as module
-from hgf.orchestration import workers
-from hgf.orchestration.runner import StageRunner
-from hgf.orchestration.stages import Stage
+from hgf.runner import workers
+from hgf.runner.scheduler import StageRunner
+from hgf.runner.stage_graph import Stage
 
 
 def rounds(monkeypatch, graphs, devices=1, failing=None):

@@ -5,7 +5,7 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
-from hgf.orchestration.same_origin import SameOrigin
+from hgf.origin_guard import SameOrigin
 
 
 async def answer(request):

@@ -134,7 +134,7 @@ def test_cancelling_ends_the_stage(served):
         found = psutil.Process(served.process.pid).children(recursive=True)
         for process in found:
             with contextlib.suppress(psutil.Error):
-                if "hgf.orchestration.worker" in process.parent().cmdline():
+                if "hgf.runner.stage_process" in process.parent().cmdline():
                     return [process, process.parent()]
         return None
 

@@ -12,12 +12,12 @@ import pandas as pd
 import pytest
 
 import hgf as package
+from hgf.bundle.bundle import READY
 from hgf.components.settings import read_params
-from hgf.compute import fingerprints
 from hgf.data.schema import Utterance
 from hgf.data.store import digest
 from hgf.features.choice import Chosen
-from hgf.inference.bundle import READY
+from hgf.staleness import fingerprints
 from tests.inference.conversations import FORMAT_1, TABLE
 
 FORMAT_2 = FORMAT_1.with_name("format_2")
@@ -49,7 +49,7 @@ def test_a_bundle_with_two_encoders_predicts_as_it_always_has_and_can_be_adapted
     with chdir(tmp_path / "work"):
         adapted = Chosen.new("text", read_params(Path("params.yaml")))
         found = adapted.extract([Utterance("test", "d", "0", "Ann", "We won!")])
-    assert found.width == model.facts["dims"]["text"]
+    assert found.width == model.index.dims["text"]
 
 
 def test_code_runs_only_when_trusted_even_if_the_index_hides_it(hgf, tmp_path):
@@ -80,7 +80,7 @@ def test_the_ready_model_reads_plain_emotions_with_or_without_punctuation(ready,
 
 def test_the_ready_model_is_a_small_adapter_on_a_pinned_encoder(ready):
     assert sum(file.stat().st_size for file in READY.rglob("*")) < 15_000_000
-    assert len(ready.facts["extractors"]["text"]["revision"]) == 40
+    assert len(ready.index.extractors["text"]["revision"]) == 40
     assert "Non-commercial" in (READY / "README.md").read_text()
 
 

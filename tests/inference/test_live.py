@@ -10,13 +10,13 @@ import pandas as pd
 import pytest
 
 import hgf
+from hgf.conversation.options import Request
 from hgf.data.schema import Clip
 from hgf.features.text.packed import PackedEncoder
-from hgf.inference.request import Request
 from hgf.inference.stream import follow
 from hgf.media.pipe import read_pipe
 from hgf.media.sound import read_sounds
-from hgf.speech.endpoints import stretches
+from hgf.speech.endpointing import stretches
 from tests.inference.conversations import BUNDLE, MEDIA, TURNS
 from tests.recordings import CASES, write_wav
 

@@ -3,7 +3,7 @@ import io
 import pandas as pd
 import pytest
 
-from hgf.inference.finding import find_jobs
+from hgf.inference.pairing import find_jobs
 from tests.inference.conversations import BUNDLE, TURNS, write_transcript
 from tests.recordings import tone, write_wav
 

@@ -11,13 +11,13 @@ import pytest
 from scipy.io import wavfile
 
 import hgf as package
+from hgf.bundle.index import read_index, write_index
 from hgf.cli.results import Format
 from hgf.data.schema import Clip
 from hgf.errors import UserError
-from hgf.inference.bundle import read_index, seal
 from hgf.media.arrays import Media
 from hgf.media.sound import read_sounds
-from hgf.reporting.turns import WRITERS
+from hgf.results.writing import WRITERS
 from hgf.transcripts.readers import read_turns
 from tests.inference.conversations import BUNDLE, FORMAT_1, MEDIA, TABLE, TURNS, write_transcript
 from tests.recordings import tone, write_wav
@@ -169,11 +169,9 @@ def test_rows_keep_a_tables_ids_and_columns(model):
 
 def test_a_model_of_made_up_data_says_so(tmp_path, capsys):
     folder = shutil.copytree(BUNDLE, tmp_path / "demo")
-    facts = {
-        key: value for key, value in read_index(folder).items() if key not in ("version", "files")
-    }
-    (folder / "bundle.json").unlink()
-    seal(folder, facts | {"data": facts["data"] | {"made_up": True}})
+    index = read_index(folder)
+    data = index.data.model_copy(update={"made_up": True})
+    write_index(folder, index.model_copy(update={"data": data}))
     answer = package.load(folder).answer(transcript=write_transcript(tmp_path / "a.txt"))
     assert answer.rows["flags"].str.contains("made_up_model").all()
     assert "made-up data" in capsys.readouterr().err

@@ -8,9 +8,9 @@ import pytest
 import torch
 from torch.nn import functional
 
-from hgf.nn import onednn_linear
-from hgf.nn.onednn_inference import SHORTEST_ATTENDED, attention, fixed_linear
-from hgf.nn.onednn_linear import bf16_products, linear, onednn_gains
+from hgf.nn.cpu import onednn_linear
+from hgf.nn.cpu.onednn_inference import SHORTEST_ATTENDED, attention, fixed_linear
+from hgf.nn.cpu.onednn_linear import bf16_products, linear, onednn_gains
 from hgf.nn.quick_dropout import QuickDropout
 
 needs_onednn = pytest.mark.skipif(not onednn_gains(), reason="oneDNN is not used on this CPU")
@@ -83,7 +83,7 @@ def test_kernels_for_old_shapes_are_let_go():
     program = """
 import torch
 from hgf.compute.device import computing
-from hgf.nn.onednn_linear import use_onednn
+from hgf.nn.cpu.onednn_linear import use_onednn
 use_onednn(layer := torch.nn.Linear(256, 256))
 with computing():
     for rows in [300, 300, *range(301, 341), 300]:

@@ -115,7 +115,7 @@ def test_attention_with_heads_is_the_stock_one_on_each_dialogue(case):
 
 @pytest.mark.parametrize("kind", [torch.nn.GRU, torch.nn.LSTM])
 def test_context_is_the_stock_rnn_on_each_dialogue_alone(case, kind, monkeypatch):
-    monkeypatch.setattr("hgf.nn.gru_steps.STRETCH", 2)
+    monkeypatch.setattr("hgf.nn.cpu.gru_steps.STRETCH", 2)
     ours = ContextRNN(WIDTH, 12, kind)
     expected = torch.cat([ours.rnn(dialogue)[0] for dialogue in case.dialogues()])
     case.assert_same(ours(case.x, case.lengths), expected, [*ours.parameters()])

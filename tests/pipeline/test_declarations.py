@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from hgf.components.settings import read_params
-from hgf.corpora.table import read_table
+from hgf.corpora.readers.table import read_table
 from hgf.workspace import stamps
 from hgf.workspace.parameters import KEYS, check
 from tests.encoders import DEMO

@@ -72,7 +72,7 @@ def test_the_bundle_predicts_from_raw_files_what_evaluate_gave(finished, tmp_pat
         seed: f1_score(found["label"], found["predicted"], average="weighted")
         for seed, found in table.query("split == 'dev'").groupby("seed")
     }
-    assert model.facts["dev"]["weighted_f1"] == pytest.approx(max(dev.values()))
+    assert model.index.dev["weighted_f1"] == pytest.approx(max(dev.values()))
     expected = table.query(f"split == 'test' and seed == {max(dev, key=dev.get)}")
     np.testing.assert_allclose(rows.filter(like="p_"), expected.filter(like="p_"), atol=1e-4)
 

@@ -8,10 +8,10 @@ from playwright.sync_api import expect
 
 import hgf
 from hgf.corpora.prepare import prepare
-from hgf.corpora.readers import read_corpus
+from hgf.corpora.reading import read_corpus
 from hgf.corpora.settings import CorpusSettings
+from hgf.page.timeline import render_timeline
 from hgf.reporting.colours import colour_of, colours_of
-from hgf.reporting.timeline import render_timeline
 from tests.inference.conversations import BUNDLE, TURNS, write_transcript
 from tests.recordings import tone, write_wav
 from tests.reporting.answers import LABELS, answer_of

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from praatio.textgrid import openTextgrid
 from pympi.Elan import Eaf
 
+from hgf.conversation.from_table import read_table_turns
 from hgf.errors import UserError
 from hgf.files.text import clean_text
-from hgf.inference.table_turns import read_table_turns
-from hgf.reporting.turns import WRITERS
+from hgf.results.writing import WRITERS
 from hgf.transcripts.readers import read_turns
 from tests.reporting.answers import rows_of
 

@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.speakers import clips_of, confusion, sound_of
 from hgf.compute.cache import cache_folder
+from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.media.mixing import Piece
 from hgf.speech import activity, conversion
@@ -12,7 +13,6 @@ from hgf.speech.speakers import who_spoke
 from hgf.speech.turns import turns_of
 from hgf.speech.voices import VoiceEncoder, Windows, unit
 from hgf.transcripts.rttm import Speech, read_rttm
-from hgf.transcripts.turn import Turn
 from tests.recordings import CASES
 
 

@@ -11,8 +11,8 @@ from hgf.graphs.batching import collate
 from hgf.models.settings import ModelSettings
 from hgf.models.stored import StoredModel
 from hgf.models.training.settings import TrainSettings
-from hgf.models.training.start import take_weights
 from hgf.models.training.trainer import train_model
+from hgf.models.training.warm_start import take_weights
 from tests.dialogues import DIMS, make_graphs
 from tests.models.networks import new_model
 

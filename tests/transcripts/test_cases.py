@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from hgf.conversation.from_table import read_table_turns
 from hgf.errors import UserError
-from hgf.inference.table_turns import read_table_turns
 from hgf.transcripts.readers import read_turns
 from hgf.transcripts.rttm import Speech, read_rttm
 

@@ -5,9 +5,9 @@ from zipfile import ZipFile
 
 import pytest
 
+from hgf.conversation.from_table import read_table_turns
 from hgf.errors import UserError
 from hgf.files.text import read_lines
-from hgf.inference.table_turns import read_table_turns
 from hgf.transcripts.readers import read_turns
 from hgf.transcripts.word_file import BODY, WORD
 from tests.transcripts.test_cases import CASES

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.transcripts.readers import read_turns
 from hgf.transcripts.rttm import assign_speakers, read_rttm
-from hgf.transcripts.turn import Turn
 
 EXPECTED = [
     Turn("It’s at 10:30, <script> & all.", 1.5, 3.0, "Zoë"),

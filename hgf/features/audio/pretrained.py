@@ -20,7 +20,7 @@ from hgf.errors import UserError
 from hgf.features.clips import ClipResult, ClipWork, extract_clips
 from hgf.features.extractor import Extractor
 from hgf.media.sound import RATE, read_sounds, sound_fault
-from hgf.nn.onednn_linear import use_onednn
+from hgf.nn.cpu.onednn_linear import use_onednn
 from hgf.vectors import Vectors
 
 LIBRARIES = ("torch", "transformers", "av")

@@ -15,7 +15,7 @@ from hgf.errors import UserError
 from hgf.features.text.adapters import Adapter
 from hgf.features.text.cut import Cut
 from hgf.features.text.passages import Tokens
-from hgf.nn.onednn_linear import use_onednn
+from hgf.nn.cpu.onednn_linear import use_onednn
 
 PROBE = ["Well, that went badly.", "Well, that is the best news I have had all year!"]
 

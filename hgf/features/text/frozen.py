@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from hgf.components.sources import code_digest
 from hgf.compute.cache import entry_path, read_entry, write_entry
 from hgf.compute.device import describe_hardware
 from hgf.compute.versions import versions
 from hgf.data.store import digest
 from hgf.features.text.encoder import TextEncoder
 from hgf.features.text.passages import Tokens
+from hgf.staleness.sources import code_digest
 
 
 class FrozenStates:

@@ -12,7 +12,7 @@ from hgf.features.text.head import TextHead
 from hgf.features.text.packed import PackedEncoder
 from hgf.features.text.passages import Encoder, write_passages
 from hgf.features.text.settings import FinetuneSettings
-from hgf.training.loop import seed_step
+from hgf.loop.epochs import seed_step
 from hgf.vectors import Vectors
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from torch.nn.utils.rnn import pad_sequence
 from hgf.data.store import read_json
 from hgf.features.text.adapters import Adapter
 from hgf.features.text.passages import Tokens
-from hgf.nn.onednn_inference import attention, fixed_linear
+from hgf.nn.cpu.onednn_inference import attention, fixed_linear
 
 FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
 USUAL = {"hidden_act": "gelu", "position_embedding_type": "absolute", "is_decoder": False}

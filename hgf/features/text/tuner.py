@@ -20,10 +20,10 @@ from hgf.features.text.frozen import FrozenStates
 from hgf.features.text.passages import Passage, Tokens, write_passages
 from hgf.features.text.settings import FinetuneSettings
 from hgf.features.text.variation import vary
+from hgf.loop.dev_scores import dev_scores
+from hgf.loop.epochs import Learner
+from hgf.loop.state import Scores, TrainingState
 from hgf.nn.quick_dropout import use_quick_dropout
-from hgf.training.loop import Learner
-from hgf.training.scoring import dev_scores
-from hgf.training.state import Scores, TrainingState
 
 WEIGHT_DECAY, HEAD_DROPOUT, MAX_GRADIENT_NORM = 0.01, 0.1, 1.0
 UNLABELLED = -100  # What cross_entropy ignores

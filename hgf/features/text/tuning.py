@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hgf.components.sources import code_digest
 from hgf.compute.cache import entry_path
 from hgf.compute.device import computing, describe_hardware, pick_device
 from hgf.compute.memory import advising_on_memory, require_room_to_train
@@ -17,7 +16,8 @@ from hgf.features.text.encoder import TextEncoder
 from hgf.features.text.head import TextHead
 from hgf.features.text.settings import FinetuneSettings
 from hgf.features.text.tuner import Tuner
-from hgf.training.loop import fit, seed_step
+from hgf.loop.epochs import fit, seed_step
+from hgf.staleness.sources import code_digest
 
 WARM_UP = 0.1
 FEWER_WEIGHTS = "Set finetune.lora_rank=16, or finetune.frozen_layers=-4 to tune the top four."

@@ -11,7 +11,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from hgf.components.sources import code_digest
 from hgf.compute.cache import entry_path
 from hgf.compute.device import (
     autocast,
@@ -26,8 +25,9 @@ from hgf.errors import UserError
 from hgf.features.visual.densenet import FaceNetwork, load_network, save_network
 from hgf.features.visual.ferplus import RatedFaces, score
 from hgf.features.visual.muon import Muon
-from hgf.training.loop import Learner, fit, seed_step
-from hgf.training.state import Scores, TrainingState
+from hgf.loop.epochs import Learner, fit, seed_step
+from hgf.loop.state import Scores, TrainingState
+from hgf.staleness.sources import code_digest
 
 WARM_UP = 0.04
 MAX_TURN, MAX_ZOOM, MAX_SHIFT = math.radians(12), 0.14, 0.07

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hgf.components.sources import code_digest
 from hgf.compute.cache import entry_path
 from hgf.compute.device import (
     autocast,
@@ -24,6 +23,9 @@ from hgf.errors import UserError
 from hgf.graphs.batching import collate, group
 from hgf.graphs.graph import Graph
 from hgf.graphs.graphset import UNKNOWN, GraphSet, tensor_digest
+from hgf.loop.dev_scores import dev_scores
+from hgf.loop.epochs import Learner, fit, seed_step
+from hgf.loop.state import Scores
 from hgf.models.calibration import fit_temperature
 from hgf.models.network import Network
 from hgf.models.predict import predict
@@ -32,11 +34,9 @@ from hgf.models.stored import StoredModel
 from hgf.models.training.from_corpus import batch_size_for, class_weights_for, epochs_for
 from hgf.models.training.modality_dropout import drop_modalities
 from hgf.models.training.settings import TrainSettings
-from hgf.models.training.start import take_weights
-from hgf.nn.onednn_linear import bf16_products
-from hgf.training.loop import Learner, fit, seed_step
-from hgf.training.scoring import dev_scores
-from hgf.training.state import Scores
+from hgf.models.training.warm_start import take_weights
+from hgf.nn.cpu.onednn_linear import bf16_products
+from hgf.staleness.sources import code_digest
 
 
 class ModelLearner(Learner):

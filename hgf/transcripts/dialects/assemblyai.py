@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
+from hgf.data.turn import Turn
 from hgf.transcripts.dialects.whisper_json import turn_of
 from hgf.transcripts.source import Source, field
 from hgf.transcripts.timing import counts_milliseconds, from_milliseconds
-from hgf.transcripts.turn import Turn
 from hgf.transcripts.words import turns_of_words
 
 LISTS = ("utterances", "sentences", "paragraphs", "words")

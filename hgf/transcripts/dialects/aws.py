@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from hgf.data.turn import Turn
 from hgf.transcripts.source import Source, field
 from hgf.transcripts.timing import timed
-from hgf.transcripts.turn import Turn
 from hgf.transcripts.words import turns_of_words
 
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from hgf.data.turn import Turn
 from hgf.transcripts.source import Source
 from hgf.transcripts.timing import from_milliseconds, timed
-from hgf.transcripts.turn import Turn
 
 MAIN_LINE = re.compile(r"^\*([^\s:]{1,40}):(.*(?:\n[\t ].*)*)", re.MULTILINE)
 BULLET = re.compile(r"[\x15•](?:%\w+:\"[^\"]*\"_)?(\d+)_(\d+)-?[\x15•]|\b(\d+)_(\d+)\s*$")

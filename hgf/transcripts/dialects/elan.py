@@ -6,11 +6,11 @@ pympi writes them. Its reader fails on a file that names no schema, as other too
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
+from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.transcripts.source import Source
 from hgf.transcripts.tiers import TEXT, Tier, tiers_of_turns, turns_of_tiers
 from hgf.transcripts.timing import from_milliseconds, timed
-from hgf.transcripts.turn import Turn
 
 
 def recognises(source: Source) -> bool:

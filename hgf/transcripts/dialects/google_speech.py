@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from hgf.data.turn import Turn, channel_name
 from hgf.transcripts.source import Source, field
 from hgf.transcripts.timing import timed
-from hgf.transcripts.turn import Turn, channel_name
 from hgf.transcripts.words import turns_of_words
 
 

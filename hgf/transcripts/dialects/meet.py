@@ -2,9 +2,9 @@
 
 import re
 
+from hgf.data.turn import Turn
 from hgf.transcripts.dialects.stamped import read_stamped
 from hgf.transcripts.source import Source
-from hgf.transcripts.turn import Turn
 from hgf.transcripts.typed import note_heading, text_lines, unmarked
 
 STAMP = re.compile(r"\d\d:\d\d:\d\d")

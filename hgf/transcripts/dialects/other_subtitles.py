@@ -2,10 +2,10 @@
 
 from xml.etree.ElementTree import ParseError
 
+from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.transcripts.cues import cue_at, turns_of_cues
 from hgf.transcripts.source import Source
-from hgf.transcripts.turn import Turn
 
 FORMATS = {".ass": "ass", ".ssa": "ssa", ".ttml": "ttml", ".dfxp": "ttml", ".smi": "sami"}
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.transcripts.names import could_be_name_line, looks_like_name, prefix_of, with_names
 from hgf.transcripts.sounds import bracketed_speaker
 from hgf.transcripts.source import Source
-from hgf.transcripts.turn import Turn
 from hgf.transcripts.typed import HEADING, TEXT_SUFFIXES, checked, note_heading, unwrapped
 
 DETAILS = {"title", "date", "time", "duration", "location", "participants", "attendees", "source"}

@@ -4,10 +4,10 @@ import html
 import re
 from collections.abc import Iterator
 
+from hgf.data.turn import Turn
 from hgf.transcripts.dialects.whisper_json import turn_of
 from hgf.transcripts.source import Source, field
 from hgf.transcripts.timing import timed
-from hgf.transcripts.turn import Turn
 
 HEADER = "WEBVTT\n\nNOTE Each cue opens with the emotion that hgf gave it.\n"
 CUE = re.compile(r"(\S+) --> (\S+)\n(?:<v ([^<>]*)>)?\[[^\[\]]*\] ?(.*)")

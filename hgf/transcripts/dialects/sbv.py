@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from hgf.data.turn import Turn
 from hgf.transcripts.cues import Cue, turns_of_cues
 from hgf.transcripts.source import Source
 from hgf.transcripts.timing import timed
-from hgf.transcripts.turn import Turn
 from hgf.transcripts.typed import under_headers
 
 TIMES = re.compile(r"(-?\d+:\d\d:\d\d\.\w+) ?, ?(\d+:\S+)")

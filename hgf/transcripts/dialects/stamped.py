@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from hgf.data.turn import Turn
 from hgf.transcripts.names import NameSplitter, are_name_lines, name_splitter, prefix_of
 from hgf.transcripts.sounds import bracketed_speaker
 from hgf.transcripts.source import Source
 from hgf.transcripts.timing import timed
-from hgf.transcripts.turn import Turn
 from hgf.transcripts.typed import CLOCK, checked, text_head, under_headers, unmarked, unwrapped
 
 STAMP = re.compile(

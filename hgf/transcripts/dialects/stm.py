@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.transcripts.source import Source
 from hgf.transcripts.timing import timed
-from hgf.transcripts.turn import Turn
 
 LINE = re.compile(r"(\S+)\s+\S+\s+(\S+)\s+(\d\S*)\s+(\d\S*)(?:\s+<[^<>\s]*>)?(.*)")
 CHOICES = re.compile(r"\{([^{}/]*)[^{}]*\}")  # `{ um / uh }`

@@ -1,9 +1,9 @@
 """SRT and WebVTT, from any source: Zoom, YouTube, Whisper or a broadcaster."""
 
-from hgf.transcripts.arrows import blocks, is_webvtt, timing
+from hgf.data.turn import Turn
+from hgf.transcripts.cue_blocks import blocks, is_webvtt, timing
 from hgf.transcripts.cues import cue_at, turns_of_cues
 from hgf.transcripts.source import Source
-from hgf.transcripts.turn import Turn
 
 MOST_LINES_TO_A_CUE = 10
 

@@ -6,11 +6,11 @@ They pad no number, so `0:4:6.80` is 246.080 s. The Word form gives the name a l
 import re
 from itertools import islice
 
-from hgf.transcripts.arrows import Block, blocks, is_webvtt, timing
+from hgf.data.turn import Turn
+from hgf.transcripts.cue_blocks import Block, blocks, is_webvtt, timing
 from hgf.transcripts.cues import VOICE, Cue, cue_at, turns_of_cues
 from hgf.transcripts.names import are_name_lines
 from hgf.transcripts.source import Source
-from hgf.transcripts.turn import Turn
 
 UNPADDED = re.compile(r"(\d+:[1-5]?\d:[1-5]?\d)\.(0|[1-9]\d{0,2})")
 SAMPLE = 100

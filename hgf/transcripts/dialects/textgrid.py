@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.transcripts.source import Source
 from hgf.transcripts.tiers import Tier, tiers_of_turns, turns_of_tiers
 from hgf.transcripts.timing import timed
-from hgf.transcripts.turn import Turn
 
 INTERVALS = "IntervalTier"
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from hgf.data.turn import Turn
 from hgf.transcripts.names import with_names
 from hgf.transcripts.source import Source
 from hgf.transcripts.timing import in_seconds, timed
-from hgf.transcripts.turn import Turn
 
 LISTS = ("segments", "chunks", "transcription")
 STARTS = ("start", "start_time", "starttime", "begin", "from")

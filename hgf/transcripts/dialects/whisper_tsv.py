@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from hgf.data.turn import Turn
 from hgf.transcripts.names import with_names
 from hgf.transcripts.source import HEAD, Source
 from hgf.transcripts.timing import counts_milliseconds, from_milliseconds, timed
-from hgf.transcripts.turn import Turn
 
 HEADER = re.compile(r"\s*start\tend\t(speaker\t)?text *\n")
 ROW = re.compile(r"(\d+)\t(\d+)(?:\t(.*))?")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from hgf.data.turn import Turn
 from hgf.transcripts.cues import Cue, cue_at, turns_of_cues
 from hgf.transcripts.source import Source, field
-from hgf.transcripts.turn import Turn
 
 KEYS = {"text", "start", "duration"}
 

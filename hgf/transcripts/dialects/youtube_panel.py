@@ -6,9 +6,9 @@ A copy without those is an ordinary stamped file.
 import re
 from collections.abc import Iterable, Iterator
 
+from hgf.data.turn import Turn
 from hgf.transcripts.dialects.stamped import read_stamped
 from hgf.transcripts.source import Source
-from hgf.transcripts.turn import Turn
 from hgf.transcripts.typed import text_lines
 
 STAMP = re.compile(r"(\d{1,2}(?::\d\d){1,2})(.*)")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from hgf.compute.progress import note
+from hgf.data.turn import Turn
 from hgf.transcripts.source import Source
-from hgf.transcripts.turn import Turn
 from hgf.transcripts.typed import paragraphs, text_head, text_lines
 
 HEADER = re.compile(r"\[(.{0,120})\] +(\d\d?):(\d\d):(\d\d)")

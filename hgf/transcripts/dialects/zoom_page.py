@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from hgf.data.turn import Turn
 from hgf.transcripts.names import are_name_lines, could_be_name_line, looks_like_name
 from hgf.transcripts.source import Source
 from hgf.transcripts.timing import timed
-from hgf.transcripts.turn import Turn
 from hgf.transcripts.typed import CLOCK, paragraphs, text_head, text_lines
 
 STAMP = re.compile(CLOCK)

@@ -1,0 +1,1 @@
+"""Reading: any input becomes a `Conversation`. Nothing here knows an emotion model."""

@@ -1,0 +1,1 @@
+"""Writing: a `Result`, and the files that hold one."""

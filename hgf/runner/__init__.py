@@ -1,0 +1,1 @@
+"""Run DVC's stages side by side, for flows and for studies."""
