@@ -15,7 +15,6 @@ from hgf.models.network import Network
 from hgf.models.predict import Prediction, predict
 from hgf.models.settings import MODELS, ModelSettings
 from hgf.nn.cpu.onednn_linear import use_onednn
-from hgf.nn.quick_dropout import use_quick_dropout
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,6 @@ class StoredModel:
         found = MODELS.find(design.name, root)
         network = found(MODELS.settings_for(found, design.name, design.own), dims, len(labels))
         use_onednn(network)
-        use_quick_dropout(network)
         return cls(network, design.name, dict(dims), list(labels))
 
     def design(self) -> dict[str, Any]:

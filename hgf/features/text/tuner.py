@@ -23,7 +23,6 @@ from hgf.features.text.variation import vary
 from hgf.loop.dev_scores import dev_scores
 from hgf.loop.epochs import Learner
 from hgf.loop.state import Scores, TrainingState
-from hgf.nn.quick_dropout import use_quick_dropout
 
 WEIGHT_DECAY, HEAD_DROPOUT, MAX_GRADIENT_NORM = 0.01, 0.1, 1.0
 UNLABELLED = -100  # What cross_entropy ignores
@@ -55,7 +54,6 @@ class Tuner(Learner):
             for part, lr in ((body, self.lr), (self.head, settings.head_lr))
         ]
         self.optimisers = [torch.optim.AdamW(groups, weight_decay=WEIGHT_DECAY, fused=True)]
-        use_quick_dropout(encoder.model)
 
     def batches(self, epoch: int, random: np.random.Generator) -> list[list[Passage]]:
         rows = vary(self.train, self.settings.vary, random) if self.settings.vary else self.train
