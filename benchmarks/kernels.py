@@ -1,4 +1,4 @@
-"""The two operations that hgf does not leave to PyTorch's defaults, forwards and backwards."""
+"""A linear layer on oneDNN against PyTorch's own, forwards and backwards."""
 
 import torch
 from torch import nn
@@ -6,21 +6,16 @@ from torch import nn
 from benchmarks.timing import side_by_side
 from hgf.compute.device import computing
 from hgf.nn.cpu.onednn_linear import OneDnnLinear
-from hgf.nn.quick_dropout import QuickDropout
 
-TOKENS, WIDTH, ROUNDS = 512, 768, 25
-
-
-def linear() -> dict[str, float]:
-    return _against(nn.Linear(WIDTH, 4 * WIDTH), OneDnnLinear(WIDTH, 4 * WIDTH))
-
-
-def dropout() -> dict[str, float]:
-    return _against(nn.Dropout(0.1), QuickDropout(0.1))
+TOKENS = 512
+WIDTH = 768
+ROUNDS = 25
 
 
 @computing()
-def _against(stock: nn.Module, own: nn.Module) -> dict[str, float]:
+def linear() -> dict[str, float]:
+    stock = nn.Linear(WIDTH, 4 * WIDTH)
+    own = OneDnnLinear(WIDTH, 4 * WIDTH)
     x = torch.randn(TOKENS, WIDTH, requires_grad=True)
     theirs, ours = side_by_side(
         lambda: stock(x).square().sum().backward(),

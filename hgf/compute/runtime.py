@@ -30,6 +30,14 @@ def checkpoint_seconds() -> int:
     return whole_number("HGF_CHECKPOINT_SECONDS", default=120, least=0)
 
 
+def switch(variable: str) -> bool:
+    """Whether something that is on by default is still on: 0 in `variable` turns it off."""
+    value = os.environ.get(variable) or "1"
+    if value not in ("0", "1"):
+        raise UserError(f"{variable} is '{value}'. Set it to 0 for off, or 1 for on.")
+    return value == "1"
+
+
 def whole_number(variable: str, default: int, least: int) -> int:
     value = os.environ.get(variable)
     if not value:

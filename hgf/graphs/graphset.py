@@ -1,7 +1,6 @@
 """A split's graphs, in memory and on disk."""
 
 import hashlib
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import torch
 
+from hgf.compute.geometric import import_geometric
 from hgf.data.store import digest
 from hgf.data.weights import read_weights, write_weights
 from hgf.graphs.graph import Graph
@@ -32,11 +32,8 @@ class GraphSet:
     @cached_property
     def graphs(self) -> "list[Data]":
         """The dialogues, as PyTorch Geometric's `Data`."""
-        with warnings.catch_warnings():  # Its import sets off one that users can do nothing about.
-            warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")
-            from torch_geometric.data import Data
-
-        return [Data(**graph.to_dict()) for graph in self.dialogues]
+        geometric = import_geometric()
+        return [geometric.data.Data(**graph.to_dict()) for graph in self.dialogues]
 
     def to(self, device: torch.device) -> "GraphSet":
         return replace(self, dialogues=[graph.to(device) for graph in self.dialogues])

@@ -1,66 +1,83 @@
-"""Graph attention along a list of edges: GAT (Veličković et al., 2018), GATv2 (Brody et al., 2022).
+"""Graph attention on PyTorch Geometric: GAT (Veličković et al., 2018), GATv2 (Brody et al., 2022).
 
-Both take `(nodes, width)` and `(2, edges)` of senders `j` and receivers `i`. Heads split the width.
+Both layers take `(nodes, width)` and a `(2, edges)` list of senders `j` and receivers `i`, and give
+`(nodes, width)`. Importing this module takes seconds, so only the models that need it do.
 """
+
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-SLOPE = 0.2
+from hgf.compute.geometric import import_geometric
+
+geometric = import_geometric()
 
 
 class GAT(nn.Module):
-    """`h'_i = b + Σ_j softmax_j(LeakyReLU(a · W h_j + a' · W h_i)) W h_j`."""
+    """`h'_i = b + Σ_j softmax_j(LeakyReLU(a · W h_j + a' · W h_i)) W h_j`.
+
+    Args:
+        width: The width of the nodes, in and out.
+        heads: How many attention heads share that width.
+    """
 
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
-        self.project = nn.Linear(width, width, bias=False)
-        self.sending, self.receiving = _scorer(width, heads), _scorer(width, heads)
-        self.bias = nn.Parameter(torch.zeros(width))
+        self.conv = geometric.nn.GATConv(width, width // heads, heads, add_self_loops=False)
+        self.register_load_state_dict_pre_hook(_migrate_gat)
 
     def forward(self, x: Tensor, edges: Tensor) -> Tensor:
-        j, i = edges
-        x = self.project(x).unflatten(1, self.sending.shape)
-        sent, received = (x * self.sending).sum(dim=2), (x * self.receiving).sum(dim=2)
-        scores = functional.leaky_relu(sent.index_select(0, j) + received.index_select(0, i), SLOPE)
-        return _gather(scores, x.index_select(0, j), i, len(x)) + self.bias
+        return self.conv(x, edges)
 
 
 class GATv2(nn.Module):
-    """`h'_i = Σ_j softmax_j(a · LeakyReLU(W h_j + W' h_i + e_ij)) W h_j`.
+    """`h'_i = b + Σ_j softmax_j(a · LeakyReLU(W h_j + W' h_i + e_ij)) W h_j`.
 
-    `e_ij` is a learnt vector for the edge's type, where there are `types`.
+    Args:
+        width: The width of the nodes, in and out.
+        heads: How many attention heads share that width.
+        types: How many types of edge there are. Each has a learnt vector `e_ij`, and `forward`
+            then needs each edge's type. With 0, edges have none.
     """
 
     def __init__(self, width: int, heads: int, types: int = 0) -> None:
         super().__init__()
-        self.send, self.receive = nn.Linear(width, width), nn.Linear(width, width, bias=False)
-        self.scorer = _scorer(width, heads)
-        self.types = nn.Embedding(types, width) if types else None
+        self.types = types
+        self.conv = geometric.nn.GATv2Conv(
+            width, width // heads, heads, add_self_loops=False, edge_dim=types or None
+        )
+        self.register_load_state_dict_pre_hook(_migrate_gatv2)
 
     def forward(self, x: Tensor, edges: Tensor, edge_type: Tensor | None = None) -> Tensor:
-        j, i = edges
-        sent = self.send(x).index_select(0, j)
-        met = sent + self.receive(x).index_select(0, i)
-        if self.types is not None:
-            met = met + self.types(edge_type)
-        # One product scores every head.
-        scores = functional.leaky_relu(met, SLOPE) @ torch.block_diag(*self.scorer).T
-        return _gather(scores, sent.unflatten(1, self.scorer.shape), i, len(x))
+        if not self.types:
+            return self.conv(x, edges)
+        if edge_type is None:
+            raise ValueError(f"This GATv2 has {self.types} types of edge, so it needs edge_type.")
+        return self.conv(x, edges, functional.one_hot(edge_type.long(), self.types).to(x.dtype))
 
 
-def _scorer(width: int, heads: int) -> nn.Parameter:
-    return nn.Parameter(nn.init.xavier_uniform_(torch.empty(heads, width // heads)))
+def _migrate_gat(_layer: GAT, weights: dict[str, Tensor], prefix: str, *_: Any) -> None:
+    """Rename the weights of a layer that hgf 0.2 stored."""
+    if prefix + "sending" not in weights:
+        return
+    weights[prefix + "conv.lin.weight"] = weights.pop(prefix + "project.weight")
+    weights[prefix + "conv.att_src"] = weights.pop(prefix + "sending")[None]
+    weights[prefix + "conv.att_dst"] = weights.pop(prefix + "receiving")[None]
+    weights[prefix + "conv.bias"] = weights.pop(prefix + "bias")
 
 
-def _gather(scores: Tensor, messages: Tensor, receivers: Tensor, nodes: int) -> Tensor:
-    """Each node's `(edges, heads, width)` messages, weighed by a softmax of `(edges, heads)`."""
-    scores = scores.float()
-    zeros = scores.new_zeros(nodes, scores.shape[1])
-    places = receivers[:, None].expand_as(scores)
-    highest = zeros.scatter_reduce(0, places, scores.detach(), "amax", include_self=False)
-    weights = (scores - highest.index_select(0, receivers)).exp()
-    weights = weights / zeros.index_add(0, receivers, weights).index_select(0, receivers)
-    weighed = (weights[..., None] * messages).flatten(1)
-    return weighed.new_zeros(nodes, weighed.shape[1]).index_add_(0, receivers, weighed)
+def _migrate_gatv2(layer: GATv2, weights: dict[str, Tensor], prefix: str, *_: Any) -> None:
+    """Rename the weights of a layer that hgf 0.2 stored. It had two biases fewer, so they are 0."""
+    if prefix + "scorer" not in weights:
+        return
+    bias = weights.pop(prefix + "send.bias")
+    weights[prefix + "conv.lin_l.weight"] = weights.pop(prefix + "send.weight")
+    weights[prefix + "conv.lin_l.bias"] = bias
+    weights[prefix + "conv.lin_r.weight"] = weights.pop(prefix + "receive.weight")
+    weights[prefix + "conv.lin_r.bias"] = torch.zeros_like(bias)
+    weights[prefix + "conv.att"] = weights.pop(prefix + "scorer")[None]
+    weights[prefix + "conv.bias"] = torch.zeros_like(bias)
+    if layer.types:
+        weights[prefix + "conv.lin_edge.weight"] = weights.pop(prefix + "types.weight").T

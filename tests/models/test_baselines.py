@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from torch_geometric.nn import GATConv, GATv2Conv, GCN2Conv
+from torch_geometric.nn import GCN2Conv
 from torch_geometric.utils import softmax
 
 from hgf.errors import UserError
@@ -121,18 +121,15 @@ def depends_on_text(module, network, batch):
     return not all(map(torch.equal, before, after))
 
 
-def test_graph_attention_is_pytorch_geometrics():
-    _, batch = setting("no-context")
-    edges, types = stream_edges(batch, 2)
-    x, ours, second = torch.randn(2 * batch.num_nodes, 20), GAT(20, 4), GATv2(20, 4, 3)
-    stock = GATConv(20, 5, heads=4, add_self_loops=False)
-    stock.lin.weight = ours.project.weight
-    stock.att_src.data, stock.att_dst.data = ours.sending.data[None], ours.receiving.data[None]
-    torch.testing.assert_close(ours(x, edges), stock(x, edges))
-    stock = GATv2Conv(20, 5, heads=4, add_self_loops=False, edge_dim=3)
-    stock.lin_l, stock.lin_r, stock.att.data = second.send, second.receive, second.scorer.data[None]
-    stock.lin_edge.weight.data = second.types.weight.data.T
-    torch.testing.assert_close(second(x, edges, types), stock(x, edges, torch.eye(3)[types]))
+def test_graph_attention_follows_the_given_edges_and_their_types():
+    x = torch.randn(3, 20)
+    edges = torch.tensor([[0, 1], [2, 2]])
+    for layer in (GAT(20, 4), GATv2(20, 4)):
+        assert layer(x, edges).any(dim=1).tolist() == [False, False, True]
+    typed = GATv2(20, 4, types=3)
+    assert not torch.equal(
+        typed(x, edges, torch.tensor([0, 1])), typed(x, edges, torch.tensor([0, 2]))
+    )
 
 
 def test_two_streams_cross_only_within_an_utterance():

@@ -1,4 +1,4 @@
-"""The stand-ins for PyTorch's linear layer and dropout."""
+"""The stand-ins for PyTorch's linear layer and attention."""
 
 import os
 import subprocess
@@ -8,10 +8,10 @@ import pytest
 import torch
 from torch.nn import functional
 
+from hgf.errors import UserError
 from hgf.nn.cpu import onednn_linear
 from hgf.nn.cpu.onednn_inference import SHORTEST_ATTENDED, attention, fixed_linear
 from hgf.nn.cpu.onednn_linear import bf16_products, linear, onednn_gains
-from hgf.nn.quick_dropout import QuickDropout
 
 needs_onednn = pytest.mark.skipif(not onednn_gains(), reason="oneDNN is not used on this CPU")
 
@@ -23,7 +23,7 @@ needs_onednn = pytest.mark.skipif(not onednn_gains(), reason="oneDNN is not used
 def test_the_private_call_is_left_where_it_loses_or_is_absent(monkeypatch, name, vectors, has_call):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"cpu_name": name})
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: vectors)
-    monkeypatch.setattr(onednn_linear, "onednn_gains", onednn_gains.__wrapped__)
+    monkeypatch.setattr(onednn_linear, "_cpu_gains", onednn_linear._cpu_gains.__wrapped__)
     if not has_call:
         monkeypatch.setattr(torch.ops, "mkldnn", object())
     x, weight = torch.randn(600, 200, requires_grad=True), torch.randn(250, 200)
@@ -98,14 +98,15 @@ with computing():
     assert len(compiled) == 2
 
 
-@pytest.mark.parametrize("chance", [0.1, 0.5, 0.9])
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
-def test_dropout_drops_its_share_independently_and_keeps_the_mean(chance, dtype):
-    torch.manual_seed(0)
-    x = torch.ones(100_001, 4, dtype=dtype)
-    result = QuickDropout(chance)(x).float()
-    dropped = (result == 0).float()
-    assert dropped.mean(dim=0).tolist() == pytest.approx([chance] * 4, abs=0.005)
-    assert (dropped.T.corrcoef() - torch.eye(4)).abs().max() < 0.015
-    assert result.mean().item() == pytest.approx(1, abs=0.015)
-    assert torch.equal(QuickDropout(chance).eval()(x), x)
+def test_a_variable_turns_onednn_off(monkeypatch):
+    monkeypatch.setattr(onednn_linear, "_cpu_gains", lambda: True)
+    x = torch.randn(600, 200, requires_grad=True)
+    weight = torch.randn(250, 200)
+    monkeypatch.delenv("HGF_ONEDNN", raising=False)
+    assert onednn_gains()
+    monkeypatch.setenv("HGF_ONEDNN", "0")
+    assert linear(x, weight).grad_fn.name() == "MmBackward0"
+    assert fixed_linear(weight, torch.zeros(250)).func is functional.linear
+    monkeypatch.setenv("HGF_ONEDNN", "no")
+    with pytest.raises(UserError, match="HGF_ONEDNN is 'no'"):
+        linear(x, weight)

@@ -14,14 +14,21 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from hgf.compute.runtime import switch
+
 # oneDNN compiles a kernel for each new shape, which fewer multiplications than this do not repay.
 SMALLEST_PRODUCT = 2**24
 PRIVATE_CALLS = ("_linear_pointwise", "_reorder_linear_weight")
 _OPERANDS = ContextVar("operands", default=torch.float32)
 
 
-@cache
 def onednn_gains() -> bool:
+    """Whether large products go to oneDNN. `HGF_ONEDNN=0` turns that off."""
+    return switch("HGF_ONEDNN") and _cpu_gains()
+
+
+@cache
+def _cpu_gains() -> bool:
     return (
         "AMD" in torch.cpu.get_capabilities().get("cpu_name", "")
         and torch.backends.cpu.get_cpu_capability() == "AVX512"
