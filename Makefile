@@ -3,7 +3,7 @@ VENV := .venv
 # DVC's stages call `python`, which must be this environment's.
 IN_VENV := PATH="$(CURDIR)/$(VENV)/bin:$$PATH"
 
-.PHONY: run serve test install
+.PHONY: run serve test test-real-data install
 
 run: install
 	test -e .git || git init --quiet
@@ -19,6 +19,10 @@ test: install
 	$(IN_VENV) mypy
 	$(IN_VENV) lint-imports
 	$(IN_VENV) OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadgroup
+
+# HGF_TEST_DATA names the folder of data. docs/development.md lists what it holds.
+test-real-data: install
+	$(IN_VENV) OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadgroup -m real_data
 
 install: $(VENV)/installed
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import av
 
-from hgf.results.writing import clock
+from hgf.formats.webvtt import clock
 
 FIXTURE = Path(__file__).parents[1] / "tests/inference/format_1"
 TURN_EVERY, TURN_LASTS = 6, 3

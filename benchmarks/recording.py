@@ -8,11 +8,13 @@ import numpy as np
 import hgf
 from benchmarks.timing import side_by_side
 from hgf.conversation.defaults import WHISPER
+from hgf.conversation.options import ReadOptions
 from hgf.data.schema import Clip
 from hgf.media.arrays import write_recording
 from hgf.media.mixing import RATE
 from hgf.media.sound import read_sounds
-from hgf.page.timeline import render_timeline
+from hgf.writing.file_formats import Format
+from hgf.writing.saving import render
 
 EXCERPTS = ("dev00.flac", "trn03.flac")
 
@@ -27,7 +29,7 @@ def measure(data: Path) -> dict[str, float]:
         path = write_recording((sound, RATE), Path(folder))
         alone, ours = side_by_side(
             lambda: model.listener.recogniser(WHISPER).recognise(sound),
-            lambda: render_timeline(model.answer(path), None),
+            lambda: render(model.read_and_label(path, None, ReadOptions()), Format.html, Path()),
             rounds=1,
         )
     return {"recogniser_seconds": alone, "our_seconds": ours, "ratio": ours / alone}

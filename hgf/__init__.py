@@ -3,13 +3,17 @@
 import importlib
 from typing import Any
 
-# Each public name and its module, which is imported only when the name is first used
+__version__ = "0.3.0"
+
+# Each public name and its module. A module is imported when its name is first used, since
+# PyTorch alone takes seconds. __init__.pyi gives editors and type checkers the same names.
 PUBLIC = {
     "read_corpus": "hgf.api.corpus",
     "extract": "hgf.api.features",
     "train": "hgf.api.training",
     "evaluate": "hgf.api.scoring",
     "load": "hgf.inference.predictor",
+    "Predictor": "hgf.inference.predictor",
     "Media": "hgf.media.arrays",
     "UserError": "hgf.errors",
     # For a component of one's own

@@ -49,7 +49,8 @@ class BundleIndex(BaseModel):
 
 def write_index(folder: Path, index: BundleIndex) -> None:
     """Hash every file but the model card, which the owner of a copy may add to."""
-    paths = sorted(path for path in folder.rglob("*") if path.is_file() and path != folder / CARD)
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    paths = [path for path in paths if path not in (folder / CARD, folder / INDEX)]
     files = {path.relative_to(folder).as_posix(): file_digest(path) for path in paths}
     facts = index.model_dump(mode="json", exclude_unset=True)
     content = {"kind": "bundle", "version": VERSION} | facts | {"files": files}

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from hgf import __version__
 from hgf.cli.app import serve_app
 from hgf.cli.corpus import audit, export
 from hgf.cli.doctor import doctor
@@ -25,6 +26,21 @@ app.add_typer(faces, name="faces")
 for command in (predict, evaluate, audit, export, init, new, study, upgrade, doctor):
     app.command()(command)
 app.command("app")(serve_app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"hgf {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def common_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()

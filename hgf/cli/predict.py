@@ -1,19 +1,24 @@
 """`hgf predict`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from hgf.cli.corpus import Column, corpus_values
 from hgf.cli.options import TrustCode
-from hgf.cli.results import Format, format_for, require_safe_to_write, write_answer
 from hgf.conversation.defaults import WHISPER
 from hgf.errors import UserError
+from hgf.writing.file_formats import Format, format_for
 
 
 def predict(
     media: Annotated[
-        list[Path] | None, typer.Argument(help="An audio or video file; or several, or a folder.")
+        list[Path] | None,
+        typer.Argument(
+            metavar="FILE…", help="A recording, a transcript or a result; or several, or a folder."
+        ),
     ] = None,
     model: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A bundle. By default, the ready model.")
@@ -41,6 +46,7 @@ def predict(
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of the transcript. By default, detected.")
     ] = None,
+    columns: Column = None,
     form: Annotated[
         Format | None,
         typer.Option("--format", case_sensitive=False, help="By default, what -o's suffix says."),
@@ -56,30 +62,44 @@ def predict(
 ) -> None:
     """Give each turn of a conversation an emotion."""
     from hgf.bundle.bundle import locate_bundle
-    from hgf.conversation.options import Request, parse_language, parse_speakers
+    from hgf.conversation.options import ReadOptions, parse_language, parse_speakers
     from hgf.inference.predictor import load
+    from hgf.results.terminal import print_result
+    from hgf.writing.saving import render, require_safe_to_write, save_result
 
-    paths, folder = media or [], locate_bundle(model)
-    options: dict[str, Any] = {
-        "speakers": parse_speakers(speakers),
-        "whisper": whisper,
-        "language": parse_language(language),
-        "encoding": encoding,
-    }
+    paths = media or []
+    bundle = locate_bundle(model)
+    options = ReadOptions(
+        speakers=parse_speakers(speakers),
+        whisper=whisper,
+        language=parse_language(language),
+        encoding=encoding,
+        columns=corpus_values(None, None, columns, None).get("columns", {}),
+    )
     if live:
         from hgf.cli.predict_live import predict_live
 
-        if paths or transcript or out or encoding or form not in (None, Format.json):
+        if paths or transcript or out or encoding or columns or form not in (None, Format.json):
             raise UserError("--live reads standard input and prints JSON lines. Name no files.")
-        predict_live(folder, trust_code, Request(**options))
+        predict_live(bundle, trust_code, options)
         return
-    inputs = [*paths, transcript, Path(speakers or ""), *folder.rglob("*")]
-    if len(paths) > 1 or (paths and any(p and p.is_dir() for p in (paths[0], transcript, out))):
+
+    inputs = [*paths, transcript, Path(speakers or ""), *bundle.rglob("*")]
+    names_a_folder = any(path and path.is_dir() for path in (*paths, transcript, out))
+    if len(paths) > 1 or (paths and names_a_folder):
         from hgf.cli.predict_many import predict_many
 
-        predict_many(load(folder, trust_code), paths, transcript, options, form, out, inputs)
+        predict_many(load(bundle, trust_code), paths, transcript, options, form, out, inputs)
         return
+
     form = format_for(out, form)
     require_safe_to_write(out, inputs)
-    answer = load(folder, trust_code).answer(paths[0] if paths else None, transcript, **options)
-    write_answer(answer, form, out)
+    result = load(bundle, trust_code).read_and_label(
+        paths[0] if paths else None, transcript, options
+    )
+    if out:
+        save_result(result, form, out)
+    elif form is Format.table:
+        print_result(result)
+    else:
+        sys.stdout.buffer.write(render(result, form, Path()).encode())

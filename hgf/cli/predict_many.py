@@ -1,26 +1,24 @@
 """`hgf predict` on several recordings. One that fails does not stop the rest."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
-
-from hgf.cli.results import (
-    FILE_FORMATS,
-    Format,
-    format_for,
-    require_safe_to_write,
-    write_answer,
-    write_rows,
-)
 from hgf.compute.progress import note
+from hgf.conversation.conversation import Conversation
+from hgf.conversation.options import ReadOptions
 from hgf.data.store import digest
 from hgf.errors import UserError, without_controls
 from hgf.inference.pairing import Job, find_jobs
-from hgf.inference.predictor import Answer, Predictor
+from hgf.inference.predictor import Predictor
+from hgf.results.result import Result
+from hgf.results.terminal import print_result
+from hgf.writing.file_formats import FILE_FORMATS, Format, format_for
+from hgf.writing.media_links import linked_from
+from hgf.writing.saving import render, require_safe_to_write, save_result
 
 RECORD = ".hgf-results"
 
@@ -29,7 +27,7 @@ def predict_many(
     model: Predictor,
     paths: Sequence[Path],
     transcripts: Path | None,
-    options: Mapping[str, Any],
+    options: ReadOptions,
     form: Format | None,
     out: Path | None,
     inputs: Sequence[Path | None],
@@ -41,11 +39,11 @@ def predict_many(
             "its recording, and put it beside that or in the folder that --transcript names."
         )
 
-    def asked(job: Job) -> dict[str, Any]:
-        return {**options, "speakers": options["speakers"] or job.rttm}
+    def asked(job: Job) -> ReadOptions:
+        return replace(options, speakers=options.speakers or job.rttm)
 
-    def answer(job: Job) -> Answer:
-        return model.answer(job.media, job.transcript, **asked(job))
+    def answer(job: Job) -> Result:
+        return model.read_and_label(job.media, job.transcript, asked(job))
 
     if out is None or (not out.is_dir() and (out.exists() or out.suffix.lower() in FILE_FORMATS)):
         jobs = find_jobs(paths, transcripts)
@@ -81,13 +79,13 @@ class Results:
         name = job.name + self.form.suffix
         return self.made.get(name) == state and (self.folder / name).is_file()
 
-    def make(self, job: Job, state: str, answer: Callable[[Job], Answer]) -> None:
+    def make(self, job: Job, state: str, answer: Callable[[Job], Result]) -> None:
         name = job.name + self.form.suffix
         if (path := self.folder / name).exists() and name not in self.made:
             raise UserError(f"{path} is not a result of this command. Name another folder.")
         found = answer(job)
         self._remember(name, "")  # Ours even if the run is killed while it is written
-        write_answer(found, self.form, path)
+        save_result(found, self.form, path)
         self._remember(name, state)
 
     def _remember(self, name: str, state: str) -> None:
@@ -98,36 +96,41 @@ class Results:
             record.write("\n" + json.dumps({name: state}))
 
 
-def _state(model: Predictor, job: Job, options: Mapping[str, Any]) -> str:
+def _state(model: Predictor, job: Job, options: ReadOptions) -> str:
     """It changes with the model, the options, or any file that is read."""
-    paths = [job.media, job.transcript, options["speakers"]]
+    paths = [job.media, job.transcript, options.speakers]
     found = [path.stat() for path in paths if isinstance(path, Path) and path.exists()]
-    said = {name: getattr(value, "name", value) for name, value in options.items()}
+    said = {name: getattr(value, "name", value) for name, value in vars(options).items()}
     return digest(
         model.index.model_dump(), said, [(file.st_size, file.st_mtime_ns) for file in found]
     )
 
 
 def _to_one_table(
-    jobs: Sequence[Job], answer: Callable[[Job], Answer], form: Format, out: Path | None
+    jobs: Sequence[Job], answer: Callable[[Job], Result], form: Format, out: Path | None
 ) -> list[str]:
     if form not in (Format.table, Format.csv, Format.json):
         raise UserError(f"One {form} file holds one recording. Add -o FOLDER --format {form}.")
-    tables = []
+    folder = out.parent if out else Path()
+    turns, answers = [], []
 
     def add(job: Job) -> None:
         found = answer(job)
-        require_safe_to_write(out, found.named)
+        require_safe_to_write(out, found.conversation.media_files())
         if form is Format.table:
             print(without_controls(job.name))
-            write_rows(found.rows, form, None)
-        else:
-            rows = found.rows.rename(columns={"recording": "input_recording"})
-            tables.append(rows.assign(recording=job.name))
+            print_result(found)
+            return
+        for turn, its_answer in linked_from(folder, found):
+            turns.append(replace(turn, recording=job.name))
+            answers.append(its_answer)
 
     failed = _each(jobs, add)
-    if tables:
-        write_rows(pd.concat(tables, ignore_index=True), form, out)
+    joined = Result(Conversation(turns, folder=folder), answers)
+    if turns and out:
+        save_result(joined, form, out)
+    elif turns:
+        sys.stdout.buffer.write(render(joined, form, folder).encode())
     return failed
 
 

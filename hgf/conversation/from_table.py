@@ -1,96 +1,155 @@
-"""Our own table, as a transcript: a file, a DataFrame or a list of dicts."""
+"""Turns from a table: a user's own, or an earlier result."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
-
-import pandas as pd
 
 from hgf.conversation.channels import on_channel
 from hgf.corpora.readers.table import check_rows, clips_of, stated_splits, times_of
-from hgf.data.schema import Box, Clip
+from hgf.data.flags import READING_FLAGS
+from hgf.data.result_columns import (
+    OF_THE_PERSON,
+    OF_THE_TURN,
+    PROBABILITY,
+    is_result,
+    is_the_models,
+)
+from hgf.data.schema import Clip
 from hgf.data.turn import Turn
-from hgf.errors import UserError
-from hgf.files.cells import parse_box, parse_channel
-from hgf.files.sheets import NO_RESULT, Row, read_rows, rows_of
-from hgf.files.text import clean_text, encoding_of, read_text, without_escapes
-from hgf.transcripts.dialects import whisper_tsv
-from hgf.transcripts.readers import read_turns
-from hgf.transcripts.source import Source
+from hgf.files.cells import CHECKED_WORDS, parse_channel, parse_checked, parse_number
+from hgf.files.sheets import NO_RESULT, Row
+from hgf.files.text import clean_text, without_escapes
 from hgf.transcripts.timing import in_seconds
 
-Table: TypeAlias = Path | pd.DataFrame | Iterable[Mapping[str, Any]]
-CONTENT = ("text", "media", "audio_clip", "start")
-OWN_COLUMNS = ("dialogue", "utterance", "speaker", "text", "start", "end")
+LANGUAGE_CODE = re.compile("[a-z]{2,3}")
 
 
-@dataclass(frozen=True)
-class Place:
-    """What only a table can say of a turn."""
+def turns_of_table(rows: Sequence[Row], folder: Path) -> list[Turn]:
+    """A turn for each row of a user's table. The paths of clips start at `folder`."""
+    check_rows(list(rows), labelled=False)
+    read = ["start", "end", "speaker", "text", "dialogue", "utterance", "label"]
+    # A user's columns of these names are ours only if they hold what ours would.
+    if all(LANGUAGE_CODE.fullmatch(row["language"] or "en") for row in rows):
+        read.append("language")
+    if all(row["checked"].casefold() in ("", *CHECKED_WORDS) for row in rows):
+        read.append("checked")
+    kept = _names_beside_ours([column for column in rows[0].columns if column not in read])
 
-    dialogue: str = ""
-    clips: tuple[Clip | None, Clip | None] = (None, None)
-    region: Box | None = None
-    face: Box | None = None
-    id: str = ""  # Its `utterance` cell
-    others: Mapping[str, str] = field(default_factory=dict)  # Every column but OWN_COLUMNS
-
-
-def read_table_turns(
-    source: Table, media: Path | None, encoding: str | None = None
-) -> tuple[list[Turn], list[Place]]:
-    """Labels and genders never reach the model. A clip's path starts at the table's folder."""
-    if isinstance(source, Path) and source.suffix.lower() == ".tsv":
-        encoding = encoding or encoding_of(source)
-        if whisper_tsv.recognises(Source(source, read_text(source, encoding))):
-            segments = read_turns(source, encoding)
-            return segments, [Place()] * len(segments)
-    rows = _rows(source, encoding)
-    check_rows(rows, labelled=False)
-    name, folder = rows[0].path, source.parent if isinstance(source, Path) else Path()
-    if media and len({row["media"] for row in rows} - {""}) > 1:
-        raise UserError(f"{name} names several media files. Give it without a recording.")
-    turns, places = [], []
+    turns = []
     for row, dialogue in zip(rows, _dialogues(rows), strict=True):
-        text, speaker = (row.parse(column, clean_text) or "" for column in ("text", "speaker"))
-        turn = Turn(text, *times_of(row), speaker)
-        turns.append(on_channel(turn, row.parse("channel", parse_channel)))
-        audio, video = (
-            clip and replace(clip, path=(folder / clip.path).absolute().as_posix())
-            for clip in clips_of(row)
+        turn = replace(
+            _turn(row, folder, kept),
+            dialogue=dialogue,
+            language=row["language"] if "language" in read else "",
+            checked=row.parse("checked", parse_checked) if "checked" in read else None,
         )
-        clips = (audio if row["audio_clip"] else None, None) if media else (audio, video)
-        boxes = row.parse("region", parse_box), row.parse("face", parse_box)
-        places.append(
-            Place(without_escapes(dialogue), clips, *boxes, _kept(row, "utterance"), _others(row))
+        turns.append(turn)
+    cuts_clips = any(turn.video for turn in turns)
+    return turns if cuts_clips else in_seconds(turns, rows[0].path)
+
+
+def turns_of_result(rows: Sequence[Row], folder: Path) -> list[Turn]:
+    """A turn for each row of a result, with all that is not the model's."""
+    ours = (*OF_THE_TURN, *OF_THE_PERSON)
+    kept = {name: name for name in rows[0].columns if name not in ours and not is_the_models(name)}
+    turns = []
+    for row in rows:
+        turn = replace(
+            _turn(row, folder, kept),
+            flags=tuple(flag for flag in row["flags"].split() if flag in READING_FLAGS),
+            language=row["language"],
+            arousal=row.parse("arousal", parse_number),
+            dialogue=_cell(row, "dialogue"),
+            recording=_cell(row, "recording"),
+            checked=row.parse("checked", parse_checked),
+            edited=tuple(row["edited"].split()),
         )
-    cuts_clips = any(place.clips[1] for place in places)
-    return turns if cuts_clips else in_seconds(turns, name), places
+        if _emotion_was_typed_over(row) and not turn.trusted_label:
+            turn = replace(turn, label=_cell(row, "emotion"), checked=True)
+        turns.append(turn)
+    return turns
 
 
-def _rows(source: Table, encoding: str | None) -> list[Row]:
-    if isinstance(source, Path):
-        return read_rows(source, required=(), any_of=CONTENT, encoding=encoding)
-    records: Any = source.to_dict("records") if isinstance(source, pd.DataFrame) else source
-    rows = rows_of(records, "the transcript")
-    if set(CONTENT).isdisjoint(rows[0].columns):
-        raise UserError(f"The transcript has none of the columns {', '.join(CONTENT)}. Add one.")
-    return rows
+def in_todays_format(rows: list[Row]) -> list[Row]:
+    """In a result of hgf 0.2, a column with one of the names added since is the user's own."""
+    columns = rows[0].columns
+    if "model" in columns and "checked" in columns:
+        return rows
+    added = {"language", "arousal", "valence", "model", "edited"}
+    names = {name: f"input_{name}" if name in added else name for name in columns}
+    renamed = list(names.values())
+    return [
+        replace(row, columns=renamed, cells={names.get(n, n): c for n, c in row.cells.items()})
+        for row in rows
+    ]
 
 
-def _others(row: Row) -> dict[str, str]:
-    return {without_escapes(n): _kept(row, n) for n in row.columns if n not in OWN_COLUMNS}
+def holds_result(rows: Sequence[Row]) -> bool:
+    return is_result(rows[0].columns)
 
 
-def _kept(row: Row, column: str) -> str:
+def probabilities_in(row: Row) -> dict[str, float]:
+    """Each label's, as a result's row has them. Empty for a turn that no model has seen."""
+    probabilities = {}
+    for column, heading in row.headings.items():
+        if column.startswith(PROBABILITY) and row[column]:
+            probabilities[heading[len(PROBABILITY) :]] = row.parse(column, parse_number) or 0.0
+    return probabilities
+
+
+def _emotion_was_typed_over(row: Row) -> bool:
+    """People correct a spreadsheet where they see the mistake, and not under `label`."""
+    probabilities = probabilities_in(row)
+    if not (probabilities and row["emotion"]):
+        return False
+    return probabilities.get(row["emotion"], -1) < max(probabilities.values())
+
+
+def _turn(row: Row, folder: Path, kept: dict[str, str]) -> Turn:
+    """`kept` maps the columns that only pass through to their names in the result."""
+    start, end = times_of(row)
+    audio, video = clips_of(row)
+    turn = Turn(
+        text=row.parse("text", clean_text) or "",
+        start=start,
+        end=end,
+        speaker=row.parse("speaker", clean_text) or "",
+        id=_cell(row, "utterance"),
+        audio=_located(audio, folder),
+        video=_located(video, folder),
+        label=_cell(row, "label"),
+        columns={name: _cell(row, column) for column, name in kept.items()},
+    )
+    return on_channel(turn, row.parse("channel", parse_channel))
+
+
+def _located(clip: Clip | None, folder: Path) -> Clip | None:
+    return clip and replace(clip, path=(folder / clip.path).absolute().as_posix())
+
+
+def _cell(row: Row, column: str) -> str:
+    """As text, even if it is a formula with no result."""
     return without_escapes(row.cells.get(column, "").removeprefix(NO_RESULT))
+
+
+def _names_beside_ours(columns: Sequence[str]) -> dict[str, str]:
+    """A column that is named like one of a result's gets the prefix `input_`."""
+    names: dict[str, str] = {}
+    for column in columns:
+        name = without_escapes(column)
+        while name in (*OF_THE_TURN, *OF_THE_PERSON, *names.values()) or is_the_models(name):
+            name = f"input_{name}"
+        names[column] = name
+    return names
 
 
 def _dialogues(rows: Sequence[Row]) -> list[str]:
     """One id in two splits is two dialogues, as in a corpus."""
     if not any(row["dialogue"] for row in rows):
         return [""] * len(rows)
-    names = [row.required("dialogue") for row in rows]
+    names = [without_escapes(row.required("dialogue")) for row in rows]
     pairs = list(zip(stated_splits(list(rows)), names, strict=False))
-    return [f"{split}/{name}" for split, name in pairs] if len({*pairs}) > len({*names}) else names
+    if len(set(pairs)) > len(set(names)):
+        return [f"{split}/{name}" for split, name in pairs]
+    return names

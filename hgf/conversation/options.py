@@ -1,12 +1,12 @@
-"""What a caller asks of one prediction, besides the recording and the transcript."""
+"""What a caller may say about a conversation, besides its recording and its transcript."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from hgf.conversation.channels import CHANNELS, TRACKS
-from hgf.conversation.defaults import MOST_SPEAKERS
+from hgf.conversation.defaults import MOST_SPEAKERS, WHISPER
 from hgf.errors import UserError
 
 AUTO, NONE = "auto", "none"
@@ -15,12 +15,16 @@ Progress = Callable[[float], None]  # Told the share of the recording that has b
 
 
 @dataclass(frozen=True)
-class Request:
-    speakers: Speakers
-    whisper: str
+class ReadOptions:
+    """How to read a conversation. `Predictor.predict` says what most of these mean."""
+
+    speakers: Speakers = None
+    whisper: str = WHISPER
     language: str | None = None
     encoding: str | None = None
-    progress: Progress | None = None  # None: a bar, on a terminal
+    columns: Mapping[str, str] = field(default_factory=dict)
+    progress: Progress | None = None  # None shows a bar, on a terminal.
+    follow_paths: bool = True  # Whether the files that a table names may be opened
 
     @property
     def wants_voices(self) -> bool:

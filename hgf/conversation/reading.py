@@ -1,82 +1,113 @@
-"""A recording, a transcript or both, as utterances like those of a corpus."""
+"""The one way in: a recording, a transcript or both become a `Conversation`."""
 
-from dataclasses import dataclass
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from hgf.compute.progress import note
-from hgf.conversation.channels import CHANNELS, TRACKS, microphones, on_loudest
-from hgf.conversation.from_sound import Hearing
-from hgf.conversation.from_table import Place, Table, read_table_turns
-from hgf.conversation.options import Request
-from hgf.conversation.recording import TABLE_SUFFIXES, Recording
-from hgf.corpora.limits import require_within_limits
-from hgf.data.schema import Clip, Utterance
+from hgf.conversation.channels import TRACKS
+from hgf.conversation.conversation import Conversation
+from hgf.conversation.from_sound import transcribe, with_speakers
+from hgf.conversation.from_transcript import Records, Transcript, read_transcript
+from hgf.conversation.options import ReadOptions
+from hgf.conversation.recording import TEXT_SUFFIXES, GivenMedia, Recording, opened
+from hgf.corpora.limits import require_length
+from hgf.data.schema import Clip
 from hgf.data.turn import Turn
 from hgf.errors import UserError
-from hgf.media.probe import Probe, probe
+from hgf.files.cells import parse_box
 from hgf.speech.transcription import Listener
-from hgf.transcripts.readers import read_turns
-from hgf.transcripts.rttm import assign_speakers, read_rttm
+
+GivenTranscript = str | os.PathLike[str] | Records
 
 
-@dataclass(frozen=True)
-class Conversation:
-    """A turn as its transcript has it, beside the same turn as the extractors take it."""
+@contextmanager
+def open_conversation(
+    media: GivenMedia | None,
+    transcript: GivenTranscript | None,
+    options: ReadOptions,
+    listener: Listener,
+) -> Iterator[Conversation]:
+    """Read a conversation. Media that were given as arrays last only as long as the block.
 
-    turns: list[Turn]
-    places: list[Place]
-    utterances: list[Utterance]  # Their clips' paths are absolute.
-    language: str | None  # If it was given, or heard
+    Args:
+        media: A recording. With no `transcript`, it may be a transcript or a result instead.
+        transcript: A file, a DataFrame or a list of dicts. Without one, the words are recognised.
+        options: How to find the words and the speakers.
+        listener: The speech networks, which a caller keeps so that each is loaded once.
+    """
+    source = _path_or_records(transcript)
+    if source is None and _is_transcript(media):
+        source = _path_or_records(media)
+        media = None
+    with opened(media) as recording:
+        yield _read(recording, source, options, listener)
 
 
-def read_conversation(
-    recording: Recording | None, transcript: Table | None, request: Request, listener: Listener
+def with_ids(turns: Sequence[Turn]) -> list[Turn]:
+    """Number the turns that have no id, from 0 in each dialogue, passing over ids in use."""
+    taken = {(turn.recording, turn.dialogue, turn.id) for turn in turns}
+    numbers: dict[tuple[str, str], Iterator[int]] = defaultdict(count)
+    numbered = []
+    for turn in turns:
+        dialogue = turn.recording, turn.dialogue
+        while not turn.id:
+            number = str(next(numbers[dialogue]))
+            if (*dialogue, number) not in taken:
+                turn = replace(turn, id=number)
+        numbered.append(turn)
+    return numbered
+
+
+def _read(
+    recording: Recording | None,
+    source: Path | Records | None,
+    options: ReadOptions,
+    listener: Listener,
 ) -> Conversation:
-    if recording is None and transcript is None:
-        raise UserError("Give a recording, a transcript (--transcript), or both.")
-    media, source = recording.path if recording else None, _path_of(transcript)
-    holds, speakers = recording.holds if recording else Probe(exists=False), request.speakers
-    names = microphones(holds, str(speakers)) if speakers in (CHANNELS, TRACKS) else None
-    if recording and speakers != TRACKS:
+    if recording and options.speakers != TRACKS:
         _note_unheard_tracks(recording)
-    # Read first, so that a fault in it does not wait for Whisper.
-    speech = []
-    if isinstance(speakers, Path):
-        speech = read_rttm(speakers, (media or source).stem, request.encoding)
-
-    language = request.language
-    places: list[Place] = []
-    if transcript is None:
-        assert recording
-        hearing, by_voice = (
-            Hearing(recording, request, listener),
-            speakers is None or request.wants_voices,
-        )
-        turns = hearing.transcribe_apart(names) if names else hearing.transcribe(speech, by_voice)
-        language = hearing.language
+    if source is not None:
+        transcript = read_transcript(source, options)
+        _require_within_limits(transcript.name, transcript.turns)
+        if recording:
+            _require_belonging_together(transcript, recording)
+        if not options.follow_paths:
+            transcript = replace(transcript, turns=_without_named_media(transcript, recording))
+        turns = with_speakers(transcript, recording, options, listener)
+        folder = transcript.folder
+    elif recording:
+        turns = transcribe(recording, options, listener)
+        _require_within_limits(recording.name, turns)
+        folder = Path()
     else:
-        if isinstance(transcript, Path) and transcript.suffix.lower() not in TABLE_SUFFIXES:
-            turns = read_turns(transcript, request.encoding)
-        else:
-            turns, places = read_table_turns(transcript, media, request.encoding)
-        _require_fitting_times(source, turns, recording, bool(speech))
-        if speech:
-            turns = assign_speakers(turns, speech)
-        elif media and names:
-            turns = on_loudest(media, turns, names)
-        elif request.wants_voices or (speakers is None and _lacks_names(turns)):
-            turns = _by_voice(turns, recording or _only_recording(places), request, listener)
+        raise UserError("Give a recording, a transcript, or both.")
 
-    places = places or [Place()] * len(turns)
-    utterances = [
-        _utterance(n, *pair, media) for n, pair in enumerate(zip(turns, places, strict=True))
-    ]
-    require_within_limits(source if transcript is not None else media or source, utterances)
-    return Conversation(turns, places, utterances, language)
+    if recording:
+        turns = [_cut_from(recording, turn) for turn in turns]
+    if options.language:
+        turns = [replace(turn, language=options.language) for turn in turns]
+    return Conversation(with_ids(turns), _name(recording, source), recording, folder)
 
 
-def _path_of(transcript: Table | None) -> Path:
-    return transcript if isinstance(transcript, Path) else Path("the transcript")
+def _path_or_records(transcript: GivenTranscript | None) -> Path | Records | None:
+    if isinstance(transcript, str | os.PathLike):
+        return Path(transcript).expanduser() if transcript else None
+    return transcript
+
+
+def _is_transcript(given: object) -> bool:
+    return isinstance(given, str | os.PathLike) and Path(given).suffix.lower() in TEXT_SUFFIXES
+
+
+def _name(recording: Recording | None, source: Path | Records | None) -> str:
+    if recording and not recording.is_temporary:
+        return recording.path.stem
+    return source.stem if isinstance(source, Path) else ""
 
 
 def _note_unheard_tracks(recording: Recording) -> None:
@@ -87,59 +118,59 @@ def _note_unheard_tracks(recording: Recording) -> None:
         )
 
 
-def _require_fitting_times(
-    source: Path, turns: list[Turn], recording: Recording | None, has_rttm: bool
-) -> None:
-    untimed = next((n for n, turn in enumerate(turns, start=1) if turn.start is None), None)
-    if untimed and (has_rttm or (recording and len(turns) > 1)):
+def _require_within_limits(name: str, turns: Sequence[Turn]) -> None:
+    lengths = Counter((turn.recording, turn.dialogue) for turn in turns)
+    for (_, dialogue), length in lengths.items():
+        require_length(Path(name), dialogue, length)
+
+
+def _require_belonging_together(transcript: Transcript, recording: Recording) -> None:
+    turns = transcript.turns
+    if len({turn.video.path for turn in turns if turn.video}) > 1:
         raise UserError(
-            f"{source} has no start and end for turn {untimed}, so it cannot be matched to a "
-            "recording. Add times, or give the transcript or the recording alone."
+            f"{transcript.name} names several media files. Give it without a recording."
         )
-    length = recording.holds.duration if recording else None
-    if recording and length and 2 * sum((t.start or 0) >= length for t in turns) >= len(turns):
+    untimed = [number for number, turn in enumerate(turns, start=1) if turn.start is None]
+    if untimed and len(turns) > 1:
         raise UserError(
-            f"Half or more of the turns in {source} start after {recording.name} ends, at "
-            f"{length:.0f} s. Check that they belong together, with times in seconds."
+            f"{transcript.name} has no start and end for turn {untimed[0]}, so it cannot be "
+            "matched to a recording. Add times, or give the transcript or the recording alone."
+        )
+    length = recording.holds.duration
+    if length and 2 * sum((turn.start or 0) >= length for turn in turns) >= len(turns):
+        raise UserError(
+            f"Half or more of the turns in {transcript.name} start after {recording.name} ends, "
+            f"at {length:.0f} s. Check that they belong together, with times in seconds."
         )
 
 
-def _lacks_names(turns: list[Turn]) -> bool:
-    return len(turns) > 1 and not any(turn.speaker for turn in turns)
+def _without_named_media(transcript: Transcript, recording: Recording | None) -> list[Turn]:
+    """For a table from someone who may not open this machine's files."""
+    for turn in transcript.turns:
+        # A result's words can be labelled alone, and a given recording stands in for `media`.
+        is_needed = turn.columns.get("audio_clip") or (turn.video and not recording)
+        if is_needed and not transcript.result_rows:
+            raise UserError(
+                f"{transcript.name} names media files, which cannot be opened here. Send the "
+                "recording with it, or remove its media and audio_clip columns."
+            )
+    return [replace(turn, audio=None, video=None) for turn in transcript.turns]
 
 
-def _only_recording(places: list[Place]) -> Recording | None:
-    """The file that all of a table's rows are cut from, if there is one."""
-    paths = {place.clips[0].path if place.clips[0] else "" for place in places}
-    if len(paths) != 1 or not (name := paths.pop()):
-        return None
-    return Recording(Path(name), name, probe(Path(name)))
-
-
-def _by_voice(
-    turns: list[Turn], recording: Recording | None, request: Request, listener: Listener
-) -> list[Turn]:
-    if recording and recording.holds.channels and all(turn.start is not None for turn in turns):
-        return Hearing(recording, request, listener).tell_apart(turns)
-    if request.wants_voices:
-        raise UserError("Telling voices apart needs one recording with sound, and timed turns.")
-    return turns
-
-
-def _utterance(number: int, turn: Turn, place: Place, media: Path | None) -> Utterance:
-    audio, video = place.clips
-    if media:
-        path = media.absolute().as_posix()
-        audio = audio or Clip(path, turn.start, turn.end, turn.channel)
-        video = Clip(path, turn.start, turn.end, None, place.region, place.face)
-    flags = turn.flags if turn.speaker else (*turn.flags, "no_speaker")
-    return Utterance(
-        "test",
-        place.dialogue,
-        str(number),
-        turn.speaker,
-        turn.text,
-        audio=audio,
-        video=video,
-        flags=flags,
-    )
+def _cut_from(recording: Recording, turn: Turn) -> Turn:
+    """The turn with its clips. A table's own `audio_clip` and boxes around the speaker stay."""
+    path = recording.path.absolute().as_posix()
+    boxes = {}
+    for column in ("region", "face"):
+        if cell := turn.columns.get(column):
+            try:
+                boxes[column] = parse_box(cell)
+            except ValueError as error:
+                raise UserError(f"A turn's {column} is '{cell[:60]}'. {error}") from error
+    if turn.channel is not None:  # A saved result must say which channel to hear.
+        turn = replace(turn, columns={"channel": str(turn.channel), **turn.columns})
+    audio = Clip(path, turn.start, turn.end, turn.channel)
+    if turn.audio and turn.columns.get("audio_clip"):
+        audio = turn.audio
+    video = Clip(path, turn.start, turn.end, region=boxes.get("region"), face=boxes.get("face"))
+    return replace(turn, audio=audio, video=video)

@@ -14,7 +14,7 @@ from hgf.media.probe import Probe, probe
 from hgf.transcripts.readers import SUFFIXES
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".numbers")
-TEXT_SUFFIXES = (*SUFFIXES, *TABLE_SUFFIXES)
+TEXT_SUFFIXES = (*SUFFIXES, *TABLE_SUFFIXES, ".html", ".htm")
 GivenMedia = str | PathLike[str] | Media | Timed
 
 
@@ -44,7 +44,7 @@ def opened(media: GivenMedia | None) -> Iterator[Recording | None]:
 
 def _checked(path: Path) -> Recording:
     if path.suffix.lower() in TEXT_SUFFIXES:
-        raise UserError(f"{path} is not a recording. Give it as the transcript (--transcript).")
+        raise UserError(f"{path} is not a recording, and a transcript has been given already.")
     found = probe(path)
     if not found.exists:
         raise UserError(f"{path} is not a file. A recording is a local file, never a URL.")

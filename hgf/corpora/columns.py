@@ -14,7 +14,7 @@ from hgf.files.sheets import Row, column_name
 
 COLUMNS = (
     "dialogue", "utterance", "speaker", "text", "media", "start", "end", "label", "split",
-    "gender", "channel", "region", "face", "audio_clip", "group",
+    "gender", "channel", "region", "face", "audio_clip", "group", "media_folder",
 )  # fmt: skip
 REQUIRED = ("dialogue", "speaker")
 IDS = ("dialogue", "utterance", "speaker", "group")  # What these are made from keeps its own use.

@@ -1,6 +1,14 @@
 """What each flag on an utterance means."""
 
+# These are set in reading, and stay with a turn when a saved result is labelled again.
+READING_FLAGS = {
+    "speaker_estimated": "The speaker was told apart by voice, and may be wrong",
+    "transcribed": "Whisper supplied the words and times",
+    "time_estimated": "The transcript lacks this turn's start or end, so it is an estimate",
+    "time_unreadable": "The transcript's times for this turn are unreadable or run backwards",
+}
 FLAG_MEANINGS = {
+    **READING_FLAGS,
     "media_missing": "The media file is absent, so its sound and picture are not used",
     "media_unreadable": "The media file is damaged, so what cannot be read is not used",
     "no_audio": "The file has no sound, so no voice is used",
@@ -18,12 +26,8 @@ FLAG_MEANINGS = {
     "not_finite": "Some features hold NaN or infinity, so they are not used",
     "no_features": "An extractor found nothing to describe, so its modality is not used",
     "no_speaker": "Nobody is named as the speaker; all such turns count as one speaker's",
-    "speaker_estimated": "The speaker was told apart by voice, and may be wrong",
-    "transcribed": "Whisper supplied the words and times",
-    "time_estimated": "The transcript lacks this turn's start or end, so it is an estimate",
-    "time_unreadable": "The transcript's times for this turn are unreadable or run backwards",
     "made_up_model": "The model learnt from made-up data, so its labels mean nothing",
-    "other_language": "The speech is not in the model's language; trust the result less",
+    "other_language": "The turn is not in the model's language; trust the result less",
     "unusual_audio": "The sound is unlike the training data; trust the result less",
     "unusual_text": "The words are unlike the training data; trust the result less",
     "unusual_visual": "The face is unlike the training data; trust the result less",

@@ -17,6 +17,10 @@ GENDER_NAMES: dict[str, Gender] = {
     **dict.fromkeys(("f", "female", "w", "woman"), "female"),
     **dict.fromkeys(("m", "male", "man"), "male"),
 }
+CHECKED_WORDS = {
+    **dict.fromkeys(("yes", "y", "true", "1", "x"), True),
+    **dict.fromkeys(("no", "n", "false", "0"), False),
+}
 NUMBER = re.compile(r"(?:\+(?=\d))?(-?\d+)(?:\.0+|(\.\d*[1-9])0*)?")
 TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|[.,]\d+)([eE][+-]?\d{1,2})?\s*s?")
 
@@ -51,6 +55,19 @@ def parse_count(text: str) -> int:
     if not match:
         raise ValueError("Write a whole number from 0 up.")
     return int(match[1])
+
+
+def parse_number(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise ValueError("Write a number, such as 0.5.") from None
+
+
+def parse_checked(text: str) -> bool:
+    if text.casefold() not in CHECKED_WORDS:
+        raise ValueError("Write yes or no, or leave it empty.")
+    return CHECKED_WORDS[text.casefold()]
 
 
 def parse_label(text: str) -> str:

@@ -97,14 +97,35 @@ def read_rows(
     raise error
 
 
-def rows_of(records: Iterable[Mapping[str, Any]], source: str = "the table") -> list[Row]:
-    """Records from Python, as if they had been saved in a file. They count from 1."""
+def rows_of(
+    records: Iterable[Mapping[str, Any]], source: str = "the table", verbatim: bool = False
+) -> list[Row]:
+    """Records from Python or JSON, counted from 1.
+
+    They are tidied as a saved file's rows are, unless `verbatim`. Then a leading apostrophe
+    stays, and so does any record that holds a value, even an empty string.
+    """
     kept = list(islice(records, MAX_ROWS + 1))
     if not kept or not all(isinstance(record, Mapping) for record in kept):
         raise UserError(f"{source} must be a DataFrame or a list of dicts, with a row or more.")
     keys = list(dict.fromkeys(key for record in kept for key in record))
+    if verbatim:
+        return _require_some(source, _verbatim_rows(source, keys, kept))
     cells = ([value_text(record.get(key)) for key in keys] for record in kept)
     return _require_some(source, _rows_under(source, [*map(str, keys)], enumerate(cells, start=1)))
+
+
+def _verbatim_rows(source: str, keys: list[Any], records: list[Mapping[str, Any]]) -> list[Row]:
+    headings = _headings(source, [*map(str, keys)])
+    names = {key: column_name(str(key)) for key in keys}
+    columns = list(headings)
+    rows = []
+    for number, record in enumerate(records, start=1):
+        texts = ((names[key], trimmed(value_text(value))) for key, value in record.items())
+        cells = {name: unicodedata.normalize("NFC", text) for name, text in texts if text}
+        if cells or any(isinstance(value, str) for value in record.values()):
+            rows.append(Row(source, number, columns, cells, headings))
+    return rows
 
 
 def joined(source: Path, tables: Iterable[tuple[Split, list[Row]]]) -> list[Row]:
@@ -182,14 +203,21 @@ def _under_likeliest_header(path: Path, top: list[list[str]]) -> list[Row]:
     ]
 
 
-def _rows_under(path: Path | str, written: list[str], grid: Grid) -> list[Row]:
+def _headings(path: Path | str, written: list[str]) -> dict[str, str]:
+    """Each column's name, and how the file spells it."""
     header = [column_name(heading) for heading in written]
     names = [name for name in header if name]
     if len(names) > MAX_COLUMNS:
         raise UserError(f"{path} is past the limit of {MAX_COLUMNS:,} columns. Remove unused ones.")
     if twice := [name for name in names if names.count(name) > 1]:
         raise UserError(f"{path} has two columns named '{twice[0]}'. Rename one.")
-    headings = {name: text.strip() for name, text in zip(header, written, strict=True) if name}
+    return {name: text.strip() for name, text in zip(header, written, strict=True) if name}
+
+
+def _rows_under(path: Path | str, written: list[str], grid: Grid) -> list[Row]:
+    header = [column_name(heading) for heading in written]
+    headings = _headings(path, written)
+    names = list(headings)
     rows: list[Row] = []
     for number, raw in grid:
         cells = [unmarked(trimmed(unicodedata.normalize("NFC", cell))) for cell in raw]

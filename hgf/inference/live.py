@@ -4,96 +4,83 @@ import tempfile
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from hgf.data.schema import Clip, Seconds, Utterance
+from hgf.conversation.conversation import Conversation
+from hgf.conversation.recording import GivenMedia
+from hgf.data.schema import Clip, Seconds
 from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.files.text import clean_text
-from hgf.media.arrays import write_recording
-from hgf.vectors import Vectors
-
-if TYPE_CHECKING:
-    from hgf.inference.predictor import Predictor
+from hgf.inference.labeller import Labeller, Memory
+from hgf.media.arrays import Media, write_recording
+from hgf.results.result import Result
 
 HISTORY = 128
 
 
 class Live:
-    """A row equals the last row of `predict` on the turns that are held, which are in `turns`.
+    """Labels each new turn. Its row is the last row of `predict` on the turns that are held.
 
-    Past `history` turns, the older half is forgotten at once. Forgetting one at a time would
-    change what the encoder reads of all the others, and so mean reading them all again.
+    Args:
+        model: What `hgf.load` gives.
+        history: The most turns to hold. When that is full, the older half is forgotten at once.
+            Forgetting one at a time would make the encoder read all the others again.
     """
 
-    def __init__(self, model: "Predictor", history: int = HISTORY) -> None:
+    def __init__(self, model: Labeller, history: int = HISTORY) -> None:
         model.require_extractors()
         if history < 1:
             raise UserError("The history must hold at least one turn.")
-        self.model, self.history = model, history
+        self.model = model
+        self.history = history
         self.turns: list[Turn] = []
-        self._utterances: list[Utterance] = []
-        self._features = {m: Vectors(width) for m, width in model.index.dims.items()}
-        self._read: dict[Any, Any] = {}  # The text extractor's, of what it need not read again
-        self._numbers = count()
+        self._memory = Memory()
+        self._ids = map(str, count())
 
     def add(
         self,
         text: str = "",
         speaker: str = "",
-        media: Any = None,
+        media: GivenMedia | None = None,
         start: Seconds | None = None,
         end: Seconds | None = None,
     ) -> pd.Series:
-        """`media` is this turn's own: a file, `(samples, rate)` or `hgf.Media`.
+        """Label the next turn, and return its row.
 
-        `start` and `end` only pass through to the row.
+        Args:
+            text: Its words.
+            speaker: Any name that tells this speaker from the others.
+            media: This turn's own file, `(samples, rate)` or `hgf.Media`.
+            start: In seconds. It only passes through to the row, as `end` does.
         """
         try:
             turn = Turn(clean_text(text or ""), start, end, clean_text(str(speaker or "")))
         except ValueError as error:
             raise UserError(f"The turn is too long. {error}") from error
+        if not turn.text and media is None:
+            raise UserError("The turn has neither words nor media.")
         return self.add_turn(turn, media)
 
-    def add_turn(self, turn: Turn, media: Any = None) -> pd.Series:
-        if not (turn.text or media is not None):
-            raise UserError("The turn has neither words nor media.")
-        flags = turn.flags if turn.speaker else (*turn.flags, "no_speaker")
-        utterance = Utterance("test", "", "", turn.speaker, turn.text, flags=flags)
-        if media is None or self.model.modalities == ["text"]:
-            return self.take(turn, utterance)
-        with tempfile.TemporaryDirectory() as folder:
-            is_file = isinstance(media, str | Path)
-            path = Path(media).expanduser() if is_file else write_recording(media, Path(folder))
+    def add_turn(self, turn: Turn, media: GivenMedia | None = None) -> pd.Series:
+        """As `add`, for a turn that reading has made. Its clips are read now, and never again."""
+        if media is None:
+            return self._label(turn)
+        with tempfile.TemporaryDirectory(prefix="hgf-") as folder:
+            if isinstance(media, tuple | Media):
+                path = write_recording(media, Path(folder))
+            else:
+                path = Path(media).expanduser()
             clip = Clip(path.absolute().as_posix())
-            return self.take(turn, replace(utterance, audio=clip, video=clip))
+            return self._label(replace(turn, audio=clip, video=clip))
 
-    def take(self, turn: Turn, utterance: Utterance) -> pd.Series:
-        """Its clips are read now, and never again."""
-        if len(self.turns) == self.history:
-            self._forget(self.history - self.history // 2)
-        utterance = replace(utterance, dialogue="", id=str(next(self._numbers)))
-        extractors = self.model.bundle.extractors
-        if self.model.modalities == ["text"]:
-            utterance = replace(utterance, audio=None, video=None)
-        if utterance.audio or utterance.video:
-            [utterance] = self.model.screened([utterance])
-        for modality in self._features.keys() - {"text"}:
-            found, held = extractors[modality].extract([utterance]), self._features[modality]
-            held.by_key |= found.by_key
-            held.flags |= found.flags
-        self.turns.append(turn)
-        self._utterances.append(utterance)
-        if "text" in self._features:  # A turn's words can change what those before it mean.
-            found = extractors["text"].extract(self._utterances, self._read)
-            self._features["text"] = replace(found, width=self._features["text"].width)
-        return self.model.rows(self.turns, self._utterances, self._features).iloc[-1].rename(None)
-
-    def _forget(self, number: int) -> None:
-        for utterance in self._utterances[:number]:
-            for held in self._features.values():
-                held.by_key.pop(utterance.key, None)
-                held.flags.pop(utterance.key, None)
-        del self.turns[:number], self._utterances[:number]
+    def _label(self, turn: Turn) -> pd.Series:
+        held = self.turns
+        if len(held) == self.history:
+            held = held[self.history - self.history // 2 :]
+        turns = [*held, replace(turn, id=next(self._ids))]
+        result = self.model.label(Conversation(turns), self._memory)
+        self.turns = turns
+        last = Result(Conversation(result.conversation.turns[-1:]), result.answers[-1:])
+        return last.rows().iloc[0].rename(None)

@@ -2,12 +2,12 @@
 
 import base64
 import math
-import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
-from urllib.parse import quote, urlsplit
+from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
@@ -17,9 +17,11 @@ from hgf.data.schema import Clip
 from hgf.data.store import digest
 from hgf.files.spreadsheet import as_text
 from hgf.page.corrections import COLUMNS, table_rows
+from hgf.reporting import pages
 from hgf.reporting.colours import colours_of
-from hgf.reporting.pages import render_page, script_hash
-from hgf.results.writing import records, short_clock, voters
+from hgf.reporting.pages import script_hash
+from hgf.results.result import Result, records
+from hgf.results.terminal import short_clock
 
 SCRIPT = Path(__file__).with_name("timeline.js")
 SOURCES = {"text": "words", "audio": "voice", "visual": "face"}
@@ -30,22 +32,30 @@ LIKELY, MOST_SHOWN = 0.05, 3
 Turn = dict[str, Any]
 
 
-class Answer(Protocol):
-    @property
-    def rows(self) -> pd.DataFrame: ...
-    @property
-    def clips(self) -> Sequence[Clip | None]: ...
-    @property
-    def about(self) -> Mapping[str, Any]: ...
-    @property
-    def faces(self) -> Sequence[np.ndarray | None]: ...
+@dataclass
+class Answer:
+    rows: pd.DataFrame
+    clips: Sequence[Clip | None]
+    about: Mapping[str, Any]
+    faces: Sequence[np.ndarray | None]
 
 
-def render_timeline(answer: Answer, out: Path | None, media_url: str | None = None) -> str:
-    """Media is linked, never embedded: at `media_url`, relative to `out`, or by its full path."""
-    about, labels = answer.about, list(answer.about["labels"])
-    paths = dict.fromkeys(clip.path for clip in answer.clips if clip)
-    urls = {path: media_url or _url(Path(path), out) for path in paths}
+def render_page(result: Result) -> str:
+    """Media is linked, never embedded."""
+    made_up = "made_up_model" in result.answers[0].flags
+    about: dict[str, Any] = {"labels": result.labels, "dims": result.modalities}
+    about |= {"name": result.answers[0].model}
+    about |= {"data": {"name": result.trained_on, "made_up": made_up}}
+    linked = [turn for turn, _ in result if turn.columns.get("media")]
+    clips = [t.audio or t.video if t.columns.get("media") else None for t, _ in result]
+    answer = Answer(result.rows(), clips, about, [found.face for found in result.answers])
+    labels = result.labels
+    urls = {
+        clip.path: quote(f"{turn.columns['media_folder']}/{turn.columns['media']}")
+        for turn in linked
+        if (clip := turn.audio or turn.video)
+    }
+    paths = list(urls)
     recording = Path(next(iter(paths))) if len(paths) == 1 else None
     rows = records(answer.rows)
     turns = _turns(rows, answer, urls)
@@ -57,7 +67,7 @@ def render_timeline(answer: Answer, out: Path | None, media_url: str | None = No
     name = recording.stem if recording else f"talk-{digest([row['text'] for row in rows])[:6]}"
     table = table_rows(rows, answer.clips, name)
     script = SCRIPT.read_text("utf-8")
-    return render_page(
+    return pages.render_page(
         "timeline.html.jinja",
         title=recording.name if recording else "a conversation",
         about=about,
@@ -72,7 +82,7 @@ def render_timeline(answer: Answer, out: Path | None, media_url: str | None = No
         has_faces=any(turn["face"] for turn in turns),
         flags={flag: (FLAG_MEANINGS.get(flag, ""), n) for flag, n in flags.most_common()},
         first_url=next(iter(urls.values()), None),
-        media_origin=_origin(media_url),
+        media_origin="",
         saved={
             "file": f"{name}-labels.csv",
             "key": digest([table, labels, [turn["emotion"] for turn in turns]]),
@@ -158,13 +168,6 @@ def _picture(face: np.ndarray) -> str:
     return "data:image/jpeg;base64," + base64.b64encode(encoded[1].tobytes()).decode()
 
 
-def _url(media: Path, page: Path | None) -> str:
-    if page is None or media.drive != page.absolute().drive:
-        return media.as_uri()
-    return quote(Path(os.path.relpath(media.resolve(), page.resolve().parent)).as_posix())
-
-
-def _origin(url: str | None) -> str:
-    """What the page must allow in order to play a URL that is not its own."""
-    parts = urlsplit(url or "")
-    return f"{parts.scheme}:{'//' * bool(parts.netloc)}{parts.netloc}" if parts.scheme else ""
+def voters(rows: pd.DataFrame) -> list[str]:
+    voted = (name for name in rows if name.startswith("vote_") and rows[name].notna().any())
+    return [name.removeprefix("vote_") for name in voted]

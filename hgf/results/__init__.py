@@ -1,1 +1,1 @@
-"""Writing: a `Result`, and the files that hold one."""
+"""A `Result`: a conversation with a model's answers beside it."""

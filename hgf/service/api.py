@@ -3,20 +3,21 @@
 import asyncio
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any, Literal
-from urllib.parse import quote
+from pathlib import Path
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection
 
-from hgf.inference.predictor import Answer
-from hgf.page.timeline import render_timeline
-from hgf.results.writing import WRITERS, records
+from hgf.conversation.options import ReadOptions, parse_language, parse_speakers
+from hgf.results.result import records
 from hgf.service.jobs import Jobs
 from hgf.service.messages import REFUSALS, About, Rows, Status, Turns
 from hgf.service.uploads import Upload
 from hgf.service.work import SharedModel, Task, Workers
+from hgf.writing.file_formats import Format
+from hgf.writing.saving import render
 
 router = APIRouter(prefix="/api", responses=REFUSALS)
 TYPES = {"csv": "text/csv", "json": "application/json", "vtt": "text/vtt", "html": "text/html"}
@@ -49,8 +50,10 @@ async def _start_on_files(
     language: Annotated[str | None, Form(max_length=20)] = None,
     encoding: Annotated[str | None, Form(pattern="^[A-Za-z0-9_ -]{1,40}$")] = None,
 ) -> "Starter":
-    options = {"speakers": speakers, "language": language, "encoding": encoding}
-    return Starter(service, recording, transcript, options | {"whisper": service.whisper})
+    options = ReadOptions(
+        parse_speakers(speakers), service.whisper, parse_language(language), encoding
+    )
+    return Starter(service, recording, transcript, options)
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class Starter:
     service: Service
     recording: UploadFile | None
     transcript: UploadFile | None
-    options: dict[str, Any]
+    options: ReadOptions
 
     async def start(self) -> Task:
         upload = await run_in_threadpool(Upload.save, self.recording, self.transcript)
@@ -75,14 +78,17 @@ Files = Annotated[Starter, Depends(_start_on_files)]
 async def model(service: Running) -> About:
     """The model that is loaded."""
     loaded = service.model
-    return About(name=loaded.about["name"], labels=loaded.labels, modalities=loaded.modalities)
+    return About(name=loaded.name, labels=loaded.labels, modalities=loaded.modalities)
 
 
 @router.post("/predict")
 async def predict(given: Turns, service: Running, request: Request) -> Rows:
     """A row for each turn of one conversation."""
     turns = [turn.model_dump() for turn in given.turns]
-    return await _rows(service.workers.start(lambda _: service.model.answer(None, turns)), request)
+    return await _rows(
+        service.workers.start(lambda _: service.model.read_and_label(None, turns, ReadOptions())),
+        request,
+    )
 
 
 @router.post("/predict/files")
@@ -125,7 +131,7 @@ async def job_result(
     task = service.jobs.find(id)
     if not task.future.done():
         raise HTTPException(409, "The job has not finished.")
-    text = await run_in_threadpool(_written, task.future.result(), format, media_url)
+    text = await run_in_threadpool(render, task.future.result(), Format(format), Path())
     return Response(text, media_type=TYPES.get(format, OTHER_TYPE))
 
 
@@ -135,14 +141,6 @@ async def delete_job(id: str, service: Running) -> None:
     service.jobs.delete(id)
 
 
-def _written(answer: Answer, form: str, media_url: str | None) -> str:
-    if form != "html":
-        return WRITERS[form](answer.rows)
-    # With no URL, the page plays the recording from whichever folder it is saved in.
-    name = next((clip.path for clip in answer.clips if clip), "")
-    return render_timeline(answer, None, media_url or quote(name))
-
-
 async def _rows(task: Task, request: Request) -> Rows:
     """The work stops if its caller goes away."""
     answered, gone = asyncio.ensure_future(task.result()), asyncio.ensure_future(request.receive())
@@ -150,7 +148,7 @@ async def _rows(task: Task, request: Request) -> Rows:
         await asyncio.wait([answered, gone], return_when=asyncio.FIRST_COMPLETED)
         if not answered.done():
             raise HTTPException(400, "The caller went away.")
-        return Rows.model_validate({"rows": records(answered.result().rows), "notes": task.notes})
+        return Rows.model_validate({"rows": records(answered.result().rows()), "notes": task.notes})
     finally:
         task.stop()
         answered.cancel()

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from hgf.errors import UserError
 from hgf.inference.live import Live
-from hgf.results.writing import records
+from hgf.results.result import records
 from hgf.service import limits
 from hgf.service.api import Running
 from hgf.service.messages import LiveTurn, first_fault

@@ -5,14 +5,13 @@ import shutil
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from fastapi import UploadFile
 
-from hgf.conversation.from_table import read_table_turns
-from hgf.conversation.recording import TABLE_SUFFIXES
+from hgf.conversation.options import ReadOptions
 from hgf.errors import UserError
-from hgf.inference.predictor import Answer, Predictor
+from hgf.inference.predictor import Predictor
+from hgf.results.result import Result
 from hgf.service.work import Task
 
 LONGEST_NAME = 50
@@ -38,27 +37,23 @@ class Upload:
             raise
         return cls(folder, *paths)
 
-    def answer(self, model: Predictor, options: dict[str, Any], task: Task) -> Answer:
+    def answer(self, model: Predictor, options: ReadOptions, task: Task) -> Result:
+        options = replace(options, progress=task.report, follow_paths=False)
         try:
-            self._require_no_paths(options["encoding"])
-            answer = model.answer(self.media, self.transcript, **options, progress=task.report)
+            result = model.read_and_label(self.media, self.transcript, options)
         except UserError as error:
             raise UserError(self._by_name(str(error))) from None
         task.notes[:] = map(self._by_name, task.notes)
-        clips = [clip and replace(clip, path=Path(clip.path).name) for clip in answer.clips]
-        return replace(answer, clips=clips)
+        # A download is kept beside its recording, wherever that is.
+        conversation = result.conversation
+        if recording := conversation.recording:
+            recording = replace(recording, path=Path(recording.path.name))
+        return replace(
+            result, conversation=replace(conversation, recording=recording, folder=Path())
+        )
 
     def delete(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
-
-    def _require_no_paths(self, encoding: str | None) -> None:
-        if self.transcript and self.transcript.suffix.lower() in TABLE_SUFFIXES:
-            _, places = read_table_turns(self.transcript, self.media, encoding)
-            if any(clip for place in places for clip in place.clips):
-                raise UserError(
-                    f"{self.transcript} names media files, which cannot be opened here. Send the "
-                    "recording with it, or remove its media and audio_clip columns."
-                )
 
     def _by_name(self, message: str) -> str:
         return re.sub(rf"{re.escape(str(self.folder))}[/\\]\d[/\\]", "", message)

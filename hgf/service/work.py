@@ -3,19 +3,17 @@
 import asyncio
 import threading
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
-import pandas as pd
-
 from hgf.compute.progress import collecting_notes, note
-from hgf.data.schema import Utterance
-from hgf.data.turn import Turn
+from hgf.conversation.conversation import Conversation
 from hgf.errors import UserError
+from hgf.inference.labeller import Memory
 from hgf.inference.predictor import Predictor
-from hgf.vectors import Vectors
+from hgf.results.result import Result
 
 
 class Stopped(Exception):
@@ -29,18 +27,9 @@ class SharedModel(Predictor):
         super().__init__(model.bundle)
         self.lock = threading.RLock()
 
-    def describe(self, given: list[Utterance]) -> tuple[list[Utterance], dict[str, Vectors]]:
+    def label(self, conversation: Conversation, memory: Memory | None = None) -> Result:
         with self.lock:
-            return super().describe(given)
-
-    def rows(
-        self,
-        turns: Sequence[Turn],
-        utterances: Sequence[Utterance],
-        features: Mapping[str, Vectors],
-    ) -> pd.DataFrame:
-        with self.lock:
-            return super().rows(turns, utterances, features)
+            return super().label(conversation, memory)
 
 
 @dataclass

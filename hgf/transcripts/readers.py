@@ -19,7 +19,6 @@ from hgf.transcripts.dialects import (
     other_subtitles,
     otter,
     plain,
-    predictions,
     sbv,
     stamped,
     stm,
@@ -47,13 +46,13 @@ class Dialect(Protocol):
 
 # In each, the first to recognise a file reads it, so the more particular come first.
 JSON_DIALECTS: tuple[Dialect, ...] = (
-    predictions, aws, deepgram, google_speech, youtube_json, whisper_json, assemblyai,
+    aws, deepgram, google_speech, youtube_json, whisper_json, assemblyai,
 )  # fmt: skip
 TEXT_DIALECTS: tuple[Dialect, ...] = (
-    elan, textgrid, other_subtitles, chat, predictions, teams, subtitles, sbv, whisper_console,
+    elan, textgrid, other_subtitles, chat, teams, subtitles, sbv, whisper_console,
     whisper_tsv, stm, zoom_captions, meet, youtube_panel, otter, zoom_page, stamped, plain,
 )  # fmt: skip
-VERBATIM: tuple[Dialect, ...] = (predictions, elan, textgrid)  # Every entry was meant as a turn.
+VERBATIM: tuple[Dialect, ...] = (elan, textgrid)  # Every entry was meant as a turn.
 SUFFIXES = (
     ".srt", ".vtt", ".sbv", ".json", ".eaf", ".textgrid", ".cha", ".stm",
     *other_subtitles.FORMATS, ".docx", ".txt", ".md",

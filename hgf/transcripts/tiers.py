@@ -11,9 +11,6 @@ from hgf.transcripts.names import with_names
 from hgf.transcripts.source import Source
 from hgf.transcripts.words import turns_of_words
 
-NOBODY, EMOTION = "(no speaker)", " - emotion"
-LANE = re.compile(r" #\d+$")  # A further tier, for a speaker whose turns overlap
-
 
 def _named(kinds: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W_])(?:{kinds})s?(?![^\W_])", re.IGNORECASE)
@@ -37,17 +34,12 @@ class Tier:
     @property
     def speaker(self) -> str:
         """`Ann`, of `Ann`, `Ann - words` or `tx@Ann`."""
-        name = WORDS.sub("", TEXT.sub("", LANE.sub("", self.name).split("@")[-1])).strip(" -_")
+        name = WORDS.sub("", TEXT.sub("", self.name.split("@")[-1])).strip(" -_")
         return self.participant or name
 
 
 def turns_of_tiers(source: Source, tiers: Sequence[Tier]) -> list[Turn]:
     filled = [tier for tier in tiers if tier.entries]
-    names = {tier.name for tier in tiers}
-    if ours := [tier for tier in filled if tier.name + EMOTION in names]:
-        speakers = [LANE.sub("", tier.name).removeprefix(NOBODY) for tier in ours]
-        pairs = zip(ours, speakers, strict=True)
-        return [replace(entry, speaker=name) for tier, name in pairs for entry in tier.entries]
     chosen = _speech(filled)
     if left := [tier.name for tier in filled if all(tier is not other for other in chosen)]:
         read = ", ".join(tier.name for tier in chosen) or "no tier"
@@ -74,20 +66,3 @@ def _turns(tier: Tier) -> Iterator[Turn]:
     speaker = tier.speaker
     spoken = (replace(e, speaker=speaker) for e in tier.entries if e.text not in PAUSES)
     return turns_of_words(spoken) if WORDS.search(tier.name) else spoken
-
-
-def tiers_of_turns(turns: Sequence[Turn], emotions: Sequence[str]) -> list[tuple[Tier, Tier]]:
-    """For each speaker, a tier of words and one of emotions. Entries in a tier cannot overlap.
-
-    The turns are timed, and in order.
-    """
-    lanes: dict[str, list[tuple[Tier, Tier]]] = {}
-    for turn, emotion in zip(turns, emotions, strict=True):
-        own = lanes.setdefault(turn.speaker, [])
-        free = (lane for lane in own if (lane[0].entries[-1].end or 0) <= (turn.start or 0))
-        if (lane := next(free, None)) is None:
-            name = (turn.speaker or NOBODY) + (f" #{len(own) + 1}" if own else "")
-            own.append(lane := (Tier(name, turn.speaker), Tier(name + EMOTION, turn.speaker)))
-        lane[0].entries.append(turn)
-        lane[1].entries.append(replace(turn, text=emotion))
-    return [lane for own in lanes.values() for lane in own]

@@ -4,7 +4,7 @@ import csv
 import json
 from pathlib import Path
 
-from hgf.results.writing import clock
+from hgf.formats.webvtt import clock
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 BUNDLE, MEDIA, TABLE = (FORMAT_1 / name for name in ("bundle", "ferry.mp4", "ferry.csv"))

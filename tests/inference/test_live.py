@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 import hgf
-from hgf.conversation.options import Request
+from hgf.conversation.from_stream import stream_turns
+from hgf.conversation.options import ReadOptions
 from hgf.data.schema import Clip
 from hgf.features.text.packed import PackedEncoder
-from hgf.inference.stream import follow
 from hgf.media.pipe import read_pipe
 from hgf.media.sound import read_sounds
 from hgf.speech.endpointing import stretches
@@ -108,9 +108,9 @@ def test_a_stretch_ends_soon_after_its_speech_whatever_the_chunks(talk):
 def test_channels_name_the_speakers_of_a_stream(model, talk, tmp_path, shared_cache):
     cut = np.arange(len(talk)) < 3.8 * 16_000
     wav = write_wav(tmp_path / "a.wav", [talk * ~cut, talk * cut]).read_bytes()
-    request = Request("channels", "openai/whisper-tiny", "en")
-    rows = list(follow(model, read_pipe(io.BytesIO(wav), apart=True), request))
-    assert [(row["speaker"], round(row["start"])) for row in rows] == [
+    options = ReadOptions("channels", "openai/whisper-tiny", "en")
+    found = stream_turns(read_pipe(io.BytesIO(wav), apart=True), options, model.listener)
+    assert [(turn.speaker, round(turn.start)) for turn, _ in found] == [
         ("channel 1", 0),
         ("channel 0", 4),
     ]

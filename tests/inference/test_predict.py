@@ -12,20 +12,22 @@ from scipy.io import wavfile
 
 import hgf as package
 from hgf.bundle.index import read_index, write_index
-from hgf.cli.results import Format
+from hgf.conversation.options import ReadOptions
 from hgf.data.schema import Clip
 from hgf.errors import UserError
 from hgf.media.arrays import Media
 from hgf.media.sound import read_sounds
-from hgf.results.writing import WRITERS
-from hgf.transcripts.readers import read_turns
+from hgf.results.reading import read_result
+from hgf.writing.file_formats import Format
+from hgf.writing.saving import WRITERS, render
 from tests.inference.conversations import BUNDLE, FORMAT_1, MEDIA, TABLE, TURNS, write_transcript
 from tests.recordings import tone, write_wav
 
 LABELS = ["anger", "joy", "neutral", "sadness", "surprise"]
 COLUMNS = [
     "start", "end", "speaker", "text", "emotion", *(f"p_{label}" for label in LABELS),
-    "vote_audio", "vote_text", "vote_visual", "flags",
+    "vote_audio", "vote_text", "vote_visual", "flags", "model", "valence", "arousal", "language",
+    "label", "checked", "utterance",
 ]  # fmt: skip
 
 
@@ -119,10 +121,10 @@ def test_speakers_from_channels_and_from_rttm(model, tmp_path):
     media = write_wav(tmp_path / "call.wav", [left, right])
     (tmp_path / "a.csv").write_text("start,end,text\n0,1,One\n1,2,Two\n2,3,Both\n")
     (tmp_path / "a.rttm").write_text("SPEAKER call 1 0.5 1.0 <NA> <NA> Ann <NA> <NA>\n")
-    answer = model.answer(media, tmp_path / "a.csv", "channels")
-    assert answer.rows["speaker"].tolist() == ["channel 0", "channel 1", ""]
-    assert [clip.channel for clip in answer.clips] == [0, 1, None]
-    assert answer.rows["flags"].str.contains("no_speaker").tolist() == [False, False, True]
+    result = model.read_and_label(media, tmp_path / "a.csv", ReadOptions("channels"))
+    assert result.rows()["speaker"].tolist() == ["channel 0", "channel 1", ""]
+    assert [turn.audio.channel for turn, _ in result] == [0, 1, None]
+    assert result.rows()["flags"].str.contains("no_speaker").tolist() == [False, False, True]
     rows = model.predict(media, tmp_path / "a.csv", tmp_path / "a.rttm")
     assert rows["speaker"].tolist() == ["Ann", "Ann", ""]
 
@@ -141,12 +143,14 @@ def test_arrays_and_data_frames_give_the_rows_of_their_files(model, tmp_path, mo
         frames = np.array([frame.to_ndarray(format="rgb24") for frame in file.decode(video=0)])
     [sound] = read_sounds(FORMAT_1, [Clip(MEDIA.name)])
     table = pd.read_csv(TABLE).drop(columns="media")
-    answer = model.answer(Media((sound, 16_000), (frames, 10)), table)
+    result = model.read_and_label(Media((sound, 16_000), (frames, 10)), table, ReadOptions())
     expected = model.predict(MEDIA, table.to_dict("records"))
     # AAC's noise differs by where its decoder starts, and the arrays were decoded in one go.
-    np.testing.assert_allclose(answer.rows.filter(like="p_"), expected.filter(like="p_"), atol=0.02)
-    assert answer.clips == [None] * len(TURNS)
-    assert all(face.ndim == 2 for face in answer.faces)
+    np.testing.assert_allclose(
+        result.rows().filter(like="p_"), expected.filter(like="p_"), atol=0.02
+    )
+    assert "media" not in json.loads(render(result, Format.json, tmp_path))[0]
+    assert all(answer.face.ndim == 2 for answer in result.answers)
     with pytest.raises(UserError, match="after the media ends"):
         model.predict((sound[:16_000], 16_000), table)
     assert not list(tmp_path.glob("hgf-*"))
@@ -161,7 +165,7 @@ def test_samples_give_exactly_the_rows_of_their_wav(model, call, tmp_path):
 def test_rows_keep_a_tables_ids_and_columns(model):
     row = {"dialogue": "d", "utterance": "007", "speaker": "A", "text": "Yes.", "agent": "Bo"}
     rows = model.predict(transcript=[row | {"emotion": "mine", "p_value": "0.5"}])
-    assert rows.iloc[0, len(COLUMNS) :].to_dict() == {
+    assert rows.iloc[0, len(COLUMNS) - 1 :].to_dict() == {
         "dialogue": "d", "utterance": "007", "agent": "Bo", "input_emotion": "mine",
         "input_p_value": "0.5",
     }  # fmt: skip
@@ -172,10 +176,9 @@ def test_a_model_of_made_up_data_says_so(tmp_path, capsys):
     index = read_index(folder)
     data = index.data.model_copy(update={"made_up": True})
     write_index(folder, index.model_copy(update={"data": data}))
-    answer = package.load(folder).answer(transcript=write_transcript(tmp_path / "a.txt"))
-    assert answer.rows["flags"].str.contains("made_up_model").all()
+    rows = package.load(folder).predict(transcript=write_transcript(tmp_path / "a.txt"))
+    assert rows["flags"].str.contains("made_up_model").all()
     assert "made-up data" in capsys.readouterr().err
-    assert answer.about["name"] == "demo (hgf-milag)"
 
 
 def test_the_result_never_replaces_a_clip_that_the_table_names(hgf, call, tmp_path):
@@ -183,12 +186,12 @@ def test_the_result_never_replaces_a_clip_that_the_table_names(hgf, call, tmp_pa
     before = call.read_bytes()
     command = "predict", "--model", BUNDLE, "--transcript", "t.csv", "--format", "csv", "-o", call
     assert "one of the inputs" in hgf(*command)
-    assert "one of the inputs" in hgf(*command, MEDIA)
+    assert "one of the inputs" in hgf(*command, shutil.copy(call, tmp_path / "other.wav"))
     assert call.read_bytes() == before
 
 
 def test_the_command_offers_every_writer_and_takes_an_encoding(hgf, tmp_path):
-    assert set(Format) == {*WRITERS, "table", "html"}
+    assert set(Format) == {*WRITERS, "csv", "table", "html"}
     (tmp_path / "a.txt").write_bytes("Ann: Да.\nBo: Нет.".encode("koi8-r"))
     printed = hgf("predict", "--model", BUNDLE, "--transcript", "a.txt", "--encoding", "koi8-r")
     assert "Нет." in printed
@@ -205,12 +208,12 @@ def test_the_commands_formats_agree(hgf, call, tmp_path):
         write_transcript(tmp_path / "a.json", turns),
     )
     rows = json.loads(hgf(*command, "--format", "json"))
-    assert (list(rows[0]), rows[0]["vote_visual"]) == (COLUMNS, None)
+    assert (list(rows[0]), rows[0]["vote_visual"]) == ([*COLUMNS, "media", "media_folder"], None)
     table = pd.read_csv(io.StringIO(hgf(*command, "--format", "csv")))
     assert table["text"][0] == "'" + rows[0]["text"]
     assert table["p_joy"].tolist() == pytest.approx([row["p_joy"] for row in rows], abs=1e-6)
     hgf(*command, "-o", "out.vtt")
-    assert [(t.start, t.speaker, t.text) for t in read_turns(tmp_path / "out.vtt")] == [
+    assert [(t.start, t.speaker, t.text) for t, _ in read_result(tmp_path / "out.vtt")] == [
         (row["start"], row["speaker"], row["text"]) for row in rows
     ]
     assert f"[{rows[1]['emotion']}] {rows[1]['text']}" in (tmp_path / "out.vtt").read_text()
@@ -223,7 +226,7 @@ def test_the_commands_formats_agree(hgf, call, tmp_path):
     ("arguments", "message"),
     [
         ("", "Give a recording"),
-        ("a.srt", "Give it as the transcript"),
+        ("a.srt --transcript a.txt", "a.srt is not a recording"),
         ("https://example.org/a.mp4", "never a URL"),
         ("bad.mp4 --transcript a.srt", "bad.mp4 cannot be read"),
         ("call.wav --transcript a.txt", "no start and end for turn 1"),

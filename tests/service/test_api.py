@@ -10,7 +10,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from hgf.cli.app import listen
-from hgf.results.writing import records
+from hgf.results.result import records
 from hgf.service import limits
 from hgf.service.app import make_app
 from tests.inference.conversations import MEDIA, TURNS, write_transcript

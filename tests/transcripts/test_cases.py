@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from hgf.conversation.from_table import read_table_turns
+from hgf.conversation.from_transcript import read_transcript
+from hgf.conversation.options import ReadOptions
 from hgf.errors import UserError
-from hgf.transcripts.readers import read_turns
 from hgf.transcripts.rttm import Speech, read_rttm
 
 CASES = Path(__file__).with_name("cases")
@@ -16,7 +16,7 @@ EXPECTED = json.loads((CASES / "expected.json").read_text("utf-8"))
 
 def read(name):
     path = CASES / name
-    return read_table_turns(path, None)[0] if path.suffix == ".tsv" else read_turns(path)
+    return read_transcript(path, ReadOptions()).turns
 
 
 def rows(turns):

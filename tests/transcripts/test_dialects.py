@@ -5,7 +5,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from hgf.conversation.from_table import read_table_turns
+from hgf.conversation.from_transcript import read_transcript
+from hgf.conversation.options import ReadOptions
 from hgf.errors import UserError
 from hgf.files.text import read_lines
 from hgf.transcripts.readers import read_turns
@@ -215,7 +216,7 @@ def test_only_a_guessed_encoding_gets_a_note_and_it_can_be_overridden(tmp_path, 
 @pytest.mark.parametrize(("name", "text"), [("a.txt", "Ann: So\x85"), ("a.csv", "text\nSo\x85")])
 def test_a_final_ellipsis_from_cp1252_is_repaired(tmp_path, name, text):
     (path := tmp_path / name).write_text(text, "utf-8")
-    turns = read_table_turns(path, None)[0] if name == "a.csv" else read_turns(path)
+    turns = read_transcript(path, ReadOptions()).turns
     assert turns[0].text == "So…"
 
 
@@ -228,8 +229,12 @@ def test_records_keep_their_ids_and_other_columns_but_no_escape_codes():
         "emotion": f"{red}joy",
         "note": None,
     }
-    [turn], [place] = read_table_turns([record], None)
-    assert (turn.speaker, place.id, place.others) == ("Ann", "7", {"emotion": "joy", "note": ""})
+    [turn] = read_transcript([record], ReadOptions()).turns
+    assert (turn.speaker, turn.id, turn.columns) == (
+        "Ann",
+        "7",
+        {"input_emotion": "joy", "note": ""},
+    )
     with pytest.raises(UserError, match="row 1: start is") as refusal:
-        read_table_turns([record | {"start": red, "end": 1}], None)
+        read_transcript([record | {"start": red, "end": 1}], ReadOptions())
     assert "\x1b" not in str(refusal.value)

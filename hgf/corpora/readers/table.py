@@ -177,6 +177,9 @@ def clips_of(row: Row) -> tuple[Clip | None, Clip | None]:
     media, sound = (row.parse(column, parse_path) for column in ("media", "audio_clip"))
     if not (media or sound):
         return None, None
+    if folder := row.parse("media_folder", parse_path):
+        media = media and Path(folder, media).as_posix()
+        sound = sound and Path(folder, sound).as_posix()
     (start, end), channel = times_of(row), row.parse("channel", parse_channel)
     if not media and start is not None:
         raise row.error("start and end cut media, never audio_clip. Name the file under media.")

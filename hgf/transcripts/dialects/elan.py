@@ -1,15 +1,11 @@
-"""ELAN's .eaf files.
+"""ELAN's .eaf files. pympi's reader fails on those that name no schema, as other tools' do not."""
 
-pympi writes them. Its reader fails on a file that names no schema, as other tools' files do not.
-"""
-
-from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.transcripts.source import Source
-from hgf.transcripts.tiers import TEXT, Tier, tiers_of_turns, turns_of_tiers
+from hgf.transcripts.tiers import TEXT, Tier, turns_of_tiers
 from hgf.transcripts.timing import from_milliseconds, timed
 
 
@@ -45,20 +41,3 @@ def read(source: Source) -> list[Turn]:
             if text := " ".join(entry.findtext("ANNOTATION_VALUE", "").split()):
                 tier.entries += from_milliseconds([timed(Turn(text), *span)])
     return turns_of_tiers(source, tiers)
-
-
-def write(turns: Sequence[Turn], emotions: Sequence[str]) -> str:
-    from pympi.Elan import Eaf, to_adocument
-
-    document = Eaf(author="")
-    document.remove_tier("default")
-    document.add_linguistic_type("emotion", constraints="Included_In")
-    for words, labels in tiers_of_turns(turns, emotions):
-        document.add_tier(words.name, part=words.participant or None)
-        document.add_tier(labels.name, "emotion", words.name, part=words.participant or None)
-        for tier in (words, labels):
-            for entry in tier.entries:
-                start, end = (round(1000 * (time or 0)) for time in (entry.start, entry.end))
-                document.add_annotation(tier.name, start, end, entry.text)
-    body = ElementTree.tostring(to_adocument(document), encoding="unicode")
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}'

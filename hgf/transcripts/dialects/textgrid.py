@@ -1,14 +1,20 @@
-"""Praat's TextGrid files, long and short."""
+"""Praat's TextGrid files, long and short.
 
-from collections.abc import Sequence
+praatio's parser looks for `item [` even inside quotes, so it fails on words that hold it.
+"""
+
+import re
+from collections.abc import Iterator
 
 from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.transcripts.source import Source
-from hgf.transcripts.tiers import Tier, tiers_of_turns, turns_of_tiers
+from hgf.transcripts.tiers import Tier, turns_of_tiers
 from hgf.transcripts.timing import timed
 
-INTERVALS = "IntervalTier"
+# Praat reads only quoted texts and free-standing numbers. All else, as `xmin =`, is comment.
+VALUE = re.compile(r'"((?:[^"]|"")*+)"|(?<![^\s=])(-?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)(?!\S)')
+Interval = tuple[float, float, str]
 
 
 def recognises(source: Source) -> bool:
@@ -16,33 +22,32 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Turn]:
-    from praatio.utilities.errors import PraatioException
-    from praatio.utilities.textgrid_io import parseTextgridStr
-
-    try:
-        grid = parseTextgridStr(source.text.strip() + "\n")
-    except (PraatioException, ValueError, LookupError, AttributeError) as error:
-        raise UserError(
-            f"{source.path} is not a whole TextGrid. Save it from Praat as a text file."
-        ) from error
-    tiers = [
-        Tier(
-            tier["name"], "", [timed(Turn(" ".join(t.split())), *at) for *at, t in tier["entries"]]
-        )
-        for tier in grid["tiers"]
-        if tier["class"] == INTERVALS
-    ]
+    found = interval_tiers(source.text)
+    if not found:
+        raise UserError(f"{source.path} is not a whole TextGrid. Save it from Praat as text.")
+    tiers = []
+    for name, intervals in found:
+        spoken = [(start, end, " ".join(text.split())) for start, end, text in intervals]
+        entries = [timed(Turn(text), start, end) for start, end, text in spoken if text]
+        tiers.append(Tier(name, "", entries))
     return turns_of_tiers(source, tiers)
 
 
-def write(turns: Sequence[Turn], emotions: Sequence[str]) -> str:
-    from praatio.utilities.textgrid_io import getTextgridAsStr
+def interval_tiers(text: str) -> list[tuple[str, list[Interval]]]:
+    """Each interval tier's name and intervals. Empty if the text is not a whole TextGrid."""
+    values = (number or quoted.replace('""', '"') for quoted, number in VALUE.findall(text))
+    tiers = []
+    try:
+        _file_type, _object_class, _start, _end, count = _take(values, 5)
+        for _ in range(int(count)):
+            kind, name, _start, _end, size = _take(values, 5)
+            entries = [_take(values, 3 if kind == "IntervalTier" else 2) for _ in range(int(size))]
+            if kind == "IntervalTier":
+                tiers.append((name, [(float(a), float(b), said) for a, b, said in entries]))
+    except (StopIteration, ValueError):
+        return []
+    return tiers
 
-    span = {"xmin": 0, "xmax": max(turn.end or 0 for turn in turns)}
-    tiers = [
-        {"class": INTERVALS, "name": tier.name, **span}
-        | {"entries": [(entry.start, entry.end, entry.text) for entry in tier.entries]}
-        for pair in tiers_of_turns(turns, emotions)
-        for tier in pair
-    ]
-    return getTextgridAsStr(span | {"tiers": tiers}, "long_textgrid", includeBlankSpaces=True)
+
+def _take(values: Iterator[str], count: int) -> list[str]:
+    return [next(values) for _ in range(count)]

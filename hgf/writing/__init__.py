@@ -1,0 +1,1 @@
+"""Writing: a `Result` becomes a file, which reading takes back whole."""
