@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 
@@ -16,7 +16,7 @@ from hgf.errors import UserError
 
 Precision = Literal["auto", "fp32", "bf16"]
 VARIABLES = {
-    "CUBLAS_WORKSPACE_CONFIG": ":4096:8",  # Or cuBLAS does not repeat
+    "CUBLAS_WORKSPACE_CONFIG": ":4096:8",  # Without it, cuBLAS's results vary between runs.
     # Batches differ in shape. With the default of 1,024, oneDNN's kept kernels scatter through
     # the heap and stop its reuse, so memory grows until a long fine-tuning is killed.
     "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32",
@@ -40,7 +40,10 @@ def pick_device() -> torch.device:
 
 
 def _count_gpus() -> int:
-    """PyTorch only warns of a driver that is too old, and would leave hours of work to the CPU."""
+    """Count the usable GPUs, and tell the user why if there is one that PyTorch cannot use.
+
+    PyTorch only warns of a driver that is too old, and would leave hours of work to the CPU.
+    """
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         available = torch.cuda.is_available()
@@ -55,9 +58,13 @@ def _explain(fault: str) -> None:
 
 
 def _require_kernels(device: torch.device) -> None:
+    """Refuse an NVIDIA GPU that is older than any for which this PyTorch was built."""
+    if not torch.version.cuda:  # A ROCm build, whose names such as gfx90a have no order
+        return
     major, minor = torch.cuda.get_device_capability(device)
+    # The names are like sm_75, sm_90a and compute_120.
     built = [int(name.split("_")[1].rstrip("af")) for name in torch.cuda.get_arch_list()]
-    if torch.version.cuda and built and 10 * major + minor < min(built):
+    if built and 10 * major + minor < min(built):
         raise UserError(
             f"This PyTorch has no kernels for the {torch.cuda.get_device_name(device)} "
             f"(sm_{major}{minor}; it starts at sm_{min(built)}). Install a build for an older "
@@ -73,8 +80,9 @@ def computing() -> Iterator[None]:
     with environment(VARIABLES), torch.random.fork_rng(gpus), ExitStack() as stack:
         if device.type == "cuda":
             stack.enter_context(deterministic())
-            # Some small products would go to Triton, which needs a C compiler.
-            stack.enter_context(torch.backends.python_native.triton.disabled())  # type: ignore[attr-defined]
+            # After 2.11, PyTorch gives some small products to Triton, which needs a C compiler.
+            if hasattr(torch.backends, "python_native"):
+                stack.enter_context(torch.backends.python_native.triton.disabled())
             # cuDNN would give fp32 convolutions and GRUs a 10-bit mantissa, and vary its kernels.
             for flag in ("allow_tf32", "benchmark"):
                 before = getattr(torch.backends.cudnn, flag)
@@ -85,19 +93,21 @@ def computing() -> Iterator[None]:
 
 @contextmanager
 def deterministic() -> Iterator[None]:
-    fill = torch.utils.deterministic
-    before = torch.get_deterministic_debug_mode(), fill.fill_uninitialized_memory  # type: ignore[attr-defined]
+    """Allow only operations whose results repeat exactly, for as long as the block runs."""
+    options: Any = torch.utils.deterministic
+    mode_before = torch.get_deterministic_debug_mode()
+    fill_before = options.fill_uninitialized_memory
     torch.set_deterministic_debug_mode("error")
-    fill.fill_uninitialized_memory = False  # type: ignore[attr-defined]
+    options.fill_uninitialized_memory = False  # It costs time, and we read no such memory.
     try:
         yield
     finally:
-        torch.set_deterministic_debug_mode(before[0])
-        fill.fill_uninitialized_memory = before[1]  # type: ignore[attr-defined]
+        torch.set_deterministic_debug_mode(mode_before)
+        options.fill_uninitialized_memory = fill_before
 
 
 def resolve_precision(precision: Precision, device: torch.device) -> Precision:
-    """`auto` means bf16 only where hardware does it: emulated, it is many times slower."""
+    """Settle `auto`: it is bf16 only where `device` has that, since emulating it is far slower."""
     if precision != "auto":
         return precision
     if device.type == "cuda":
@@ -110,10 +120,12 @@ def resolve_precision(precision: Precision, device: torch.device) -> Precision:
 
 
 def autocast(precision: Precision, device: torch.device) -> torch.autocast:
+    """A block in which `device` computes in `precision`, which must already be resolved."""
     return torch.autocast(device.type, torch.bfloat16, enabled=precision == "bf16")
 
 
 def describe_hardware(device: torch.device) -> str:
+    """The name of the GPU, or of the CPU with its vector instructions."""
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
     name = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()

@@ -15,22 +15,22 @@ SCORES = {"weighted_f1": "Weighted F1", "macro_f1": "Macro F1", "accuracy": "Acc
 
 
 def publish_scores(workspace: Path) -> dict[str, Any]:
+    """Publish the scores and confusion matrix of a finished `workspace`, and give its metrics."""
     results = read_json(workspace / "outputs/evaluate/summary.json")
-    metrics, labels = results["metrics"], [_as_text(label) for label in results["labels"]]
+    metrics = results["metrics"]
+    labels = [_as_text(label) for label in results["labels"]]
     report = workspace / "reports/report.html"
-    scores = [
-        [name, *(f"{metrics[name][score]:.4f}" for score in SCORES)]
-        for name in ("dev", "test", "majority")
-    ]
+    scores = []
+    for name in ("dev", "test", "majority"):
+        scores.append([name] + [f"{metrics[name][score]:.4f}" for score in SCORES])
     create_markdown_artifact(
         _table(["Split", *SCORES.values()], scores) + f"\nReport: {_as_text(str(report))}\n",
         key="scores",
         description=f"Means over {len(results['seeds'])} seeds.",
     )
-    counts = [
-        [label, *(f"{count:.1f}" for count in row)]
-        for label, row in zip(labels, results["confusion"], strict=True)
-    ]
+    counts = []
+    for label, row in zip(labels, results["confusion"], strict=True):
+        counts.append([label] + [f"{count:.1f}" for count in row])
     create_markdown_artifact(
         _table(["True label", *labels], counts),
         key="confusion-matrix",
@@ -41,6 +41,7 @@ def publish_scores(workspace: Path) -> dict[str, Any]:
 
 
 def publish_studies(tables: Mapping[str, Sequence[Mapping[str, Any]]], page: Path) -> None:
+    """Publish each study's rows from `tables`, with the path of the `page` that has the rest."""
     parts = []
     for name, rows in tables.items():
         cells = [
@@ -65,5 +66,5 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _as_text(text: str) -> str:
-    """Character references are neither Markdown nor HTML."""
+    """Escape punctuation, so that it is read as neither Markdown nor HTML."""
     return re.sub(r"[^\w ]|_", lambda match: f"&#{ord(match[0])};", text)

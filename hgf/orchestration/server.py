@@ -1,4 +1,4 @@
-"""Prefect's server, shut to other origins. Its own settings cover no Host and no WebSocket."""
+"""Prefect's server, shut to other web pages. Its own settings check no Host and no WebSocket."""
 
 import sys
 

@@ -9,10 +9,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from hgf.compute.progress import note
 from hgf.errors import UserError
+from hgf.orchestration.proxy import bypass_proxy_for
+from hgf.origin_guard import LOOPBACK
 
 START_SECONDS = 180
 
@@ -43,7 +46,8 @@ def serve_workspace() -> None:
 
 @contextmanager
 def _server(url: str) -> Iterator[None]:
-    from hgf.origin_guard import LOOPBACK
+    """Use the server that answers at `url`, or else run one for as long as the block does."""
+    bypass_proxy_for(url)
 
     if _answers():
         if _is_open_to_web_pages():
@@ -59,19 +63,20 @@ def _server(url: str) -> Iterator[None]:
     log = Path(".prefect/server.log")
     log.parent.mkdir(exist_ok=True)
     note(f"Starting a Prefect server at {url}")
-    place = [address.hostname, str(address.port or 80)]
+    port = str(address.port or 80)
     with log.open("w") as output:
         server = subprocess.Popen(
-            [sys.executable, "-m", "hgf.orchestration.server", *place],
+            [sys.executable, "-m", "hgf.orchestration.server", str(address.hostname), port],
             # Its page then calls the address that it was opened at, whichever that is.
             env=os.environ | {"PREFECT_SERVER_UI_API_URL": "/api"},
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
             # Ctrl-C must reach the runner first: it reports to the server as it stops.
-            start_new_session=True,
+            **_deaf_to_ctrl_c(),
         )
-    signal.signal(signal.SIGHUP, signal.default_int_handler)
+    if sys.platform != "win32":  # There, closing the terminal ends the server too.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         deadline = time.monotonic() + START_SECONDS
         while not _answers():
@@ -84,6 +89,13 @@ def _server(url: str) -> Iterator[None]:
         server.wait()
 
 
+def _deaf_to_ctrl_c() -> dict[str, Any]:
+    """The options of `Popen` for a process that the terminal's Ctrl-C does not reach."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
+
+
 def _answers() -> bool:
     from prefect import get_client
 
@@ -91,10 +103,12 @@ def _answers() -> bool:
 
 
 def _is_open_to_web_pages() -> bool:
+    """Whether the server has no password, and lets a page from another site read its answers."""
     import httpx
     from prefect.settings import get_current_settings
 
-    api, origin = get_current_settings().api, "http://page.invalid"
+    api = get_current_settings().api
+    origin = "http://page.invalid"
     if api.auth_string or api.key:
         return False
     with suppress(httpx.HTTPError):

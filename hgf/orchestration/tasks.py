@@ -17,6 +17,7 @@ def run_stage(name: str, work: Callable[[Log], None]) -> None:
 
 
 def as_task(title: str, stage: str, work: Callable[[Log], None], before: list[Any]) -> Any:
+    """Submit a stage's `work` as a task that follows the futures in `before`. Gives its future."""
     return run_stage.submit(f"{title}: {stage}" if title else stage, quote(work), wait_for=before)
 
 
@@ -26,6 +27,6 @@ def log_line(line: str) -> None:
 
 
 def run_stages(workspace: Path) -> None:
-    """The first stage that fails ends the others, and fails the flow with its message."""
+    """Bring `workspace` up to date. A stage that fails ends the others, and fails the flow."""
     with StageRunner(as_task) as runner:
         runner.run({workspace: ""})

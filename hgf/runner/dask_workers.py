@@ -15,12 +15,17 @@ from hgf.staleness.sources import code_digest
 
 
 class DaskWorker:
-    """A LocalWorker there, as an actor. Dask forgets it, which ends it, once its client is gone."""
+    """A `LocalWorker` that lives as an actor on the Dask worker at `address`.
+
+    Once `client` is gone, Dask forgets the actor, which ends its process.
+    """
 
     def __init__(self, client: Any, address: str) -> None:
-        self.client, self.address = client, address
-        place = {"actor": True, "workers": [address], "pure": False}
-        self.actor = client.submit(LocalWorker, thread_counts(), **place).result()
+        self.client = client
+        self.address = address
+        self.actor = client.submit(
+            LocalWorker, thread_counts(), actor=True, workers=[address], pure=False
+        ).result()
         self.pid: int | None = None
 
     def start(self, folder: Path, stage: str) -> None:
@@ -41,7 +46,7 @@ class DaskWorker:
 
 @contextmanager
 def dask_workers(workspace: Path) -> Iterator[list[Worker]]:
-    """One for each of the cluster's workers that sees the workspace."""
+    """Connect to the cluster, and give a worker for each of its own that can see `workspace`."""
     with connected(_version):
         from distributed import get_client
 
@@ -53,4 +58,5 @@ def dask_workers(workspace: Path) -> Iterator[list[Worker]]:
 
 
 def _version() -> str:
+    """What must be the same on this host and on the cluster for results to be the same."""
     return digest(code_digest("hgf.models.training.trainer"), versions("hgf", "torch", "dvc"))

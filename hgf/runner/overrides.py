@@ -1,10 +1,12 @@
 """Run with other parameters, and leave the workspace as it is."""
 
 import json
+import os
 import re
 import shutil
+import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -21,11 +23,15 @@ from hgf.workspace.stamps import FOLDER as STAMPS
 Overrides = str | list[str] | Mapping[str, Any]
 UNSHARED = {".git", ".dvc", ".prefect", "runs", "outputs", "reports", "bundle", "dvc.lock"}
 COPIED = ("dvc.yaml", ".dvcignore")
+BETWEEN_OVERRIDES = re.compile(r"[\s,;]+(?=\w+\.\w+=)")
 
 
 @contextmanager
 def workspace_for(workspace: Path, overrides: Overrides) -> Iterator[Path]:
-    """Hold the workspace for one run, and give the folder in which that run's stages go."""
+    """Hold `workspace` for one run, and give the folder in which that run's stages go.
+
+    That is the workspace itself, or a side workspace if there are `overrides`.
+    """
     values = parse_overrides(overrides)
     with holding(workspace):
         yield side_workspace(workspace, values) if values else workspace
@@ -33,6 +39,7 @@ def workspace_for(workspace: Path, overrides: Overrides) -> Iterator[Path]:
 
 @contextmanager
 def holding(workspace: Path) -> Iterator[None]:
+    """Keep other flow runs and studies out of `workspace` while the block runs."""
     try:
         held = FileLock(workspace / ".dvc/tmp/flow.lock").acquire(timeout=0)
     except Timeout as error:
@@ -44,25 +51,30 @@ def holding(workspace: Path) -> Iterator[None]:
 
 
 def parse_overrides(overrides: Overrides) -> dict[str, Any]:
+    """Values by dotted key, from a mapping or from `KEY=VALUE` pairs in a string or a list."""
     if isinstance(overrides, str):
-        overrides = (
-            re.split(r"[\s,;]+(?=\w+\.\w+=)", overrides.strip()) if overrides.strip() else []
-        )
-    elif isinstance(overrides, Mapping):
-        overrides = [
-            f"{key}={value if isinstance(value, str) else json.dumps(value)}"
-            for key, value in overrides.items()
-        ]
+        text = overrides.strip()
+        return parse_assignments(BETWEEN_OVERRIDES.split(text) if text else [])
+    if isinstance(overrides, Mapping):
+        pairs = []
+        for key, value in overrides.items():
+            pairs.append(f"{key}={value if isinstance(value, str) else json.dumps(value)}")
+        return parse_assignments(pairs)
     return parse_assignments(overrides)
 
 
 def side_workspace(
     workspace: Path, values: Mapping[str, Any], params: dict[str, Any] | None = None
 ) -> Path:
-    """A folder under runs/ with its own parameters and outputs, and links to all else.
+    """Make a folder under runs/ with its own parameters and outputs, and links to all else.
 
     Paths in it read as they do in the workspace, so DVC finds finished stages in the shared cache.
     `dvc exp run --temp` would need a commit, and would not see ignored data or untracked code.
+
+    Args:
+        workspace: The workspace whose code, data and cache are shared.
+        values: The parameters that differ, by dotted key.
+        params: The parameters to start from. By default, the workspace's params.yaml.
     """
     from dvc.repo import Repo
 
@@ -70,10 +82,13 @@ def side_workspace(
     assign(params, values)
 
     def anchored(path: str) -> str:
+        """A path that leads out of the workspace would end elsewhere from the run's folder."""
         return (workspace / path).resolve().as_posix() if path.startswith("..") else path
 
-    for section, name in (key.split(".") for key in PATHS):
-        if value := (params.get(section) or {}).get(name):
+    for key in PATHS:
+        section, name = key.split(".")
+        value = (params.get(section) or {}).get(name)
+        if value:
             params[section][name] = each_path(value, anchored)
     folder = workspace / "runs" / digest(params)[:12]
     with Repo(str(workspace)) as repo:
@@ -85,14 +100,31 @@ def side_workspace(
     )
     write_text(folder / "params.yaml", dump_yaml(params).decode())
     for name in COPIED:
-        if not (folder / name).is_file() or file_digest(folder / name) != file_digest(
-            workspace / name
-        ):
-            shutil.copyfile(workspace / name, folder / name)
+        copy = folder / name
+        if not copy.is_file() or file_digest(copy) != file_digest(workspace / name):
+            shutil.copyfile(workspace / name, copy)
             # `stamps` may have marked this folder's dvc.yaml to run it always. It must look again.
             shutil.rmtree(folder / STAMPS, ignore_errors=True)
     for entry in workspace.iterdir():
-        link = folder / entry.name
-        if entry.name not in UNSHARED and not (link.exists() or link.is_symlink()):
-            link.symlink_to(Path("../..", entry.name))
+        if entry.name not in (*UNSHARED, *COPIED, "params.yaml"):
+            _link(entry, folder / entry.name)
     return folder
+
+
+def _link(entry: Path, link: Path) -> None:
+    """Make a file or folder of the workspace appear at `link`, in a run's folder."""
+    if sys.platform != "win32":
+        if not os.path.lexists(link):
+            link.symlink_to(Path("../..", entry.name))
+    # Windows keeps symbolic links for administrators. The links that anyone may make do not
+    # follow a moved workspace or a replaced file, so they are renewed for each run.
+    elif entry.is_dir():
+        import _winapi
+
+        with suppress(OSError):
+            link.rmdir()  # This removes a junction, and never what it points to.
+        if not os.path.lexists(link):
+            _winapi.CreateJunction(str(entry.absolute()), str(link))
+    elif not (link.exists() and link.samefile(entry)):
+        link.unlink(missing_ok=True)
+        link.hardlink_to(entry)

@@ -13,7 +13,7 @@ from typing import Any
 from hgf.compute.progress import note
 from hgf.errors import UserError
 from hgf.files.text import printable
-from hgf.runner.stage_graph import Stage, stage_graph
+from hgf.runner.stage_graph import Graph, Stage, stage_graph
 from hgf.runner.workers import FINISHED, Worker, local_workers
 
 Log = Callable[[str], None]
@@ -38,15 +38,22 @@ CHATTER = (
 
 
 class StageRunner:
-    """Leaving its `with` block ends all that still runs."""
+    """Hands stages to workers. Leaving its `with` block ends all that still runs.
+
+    Args:
+        submit: Starts a stage's work and gives a future, as Prefect's tasks do. By default each
+            stage gets a thread, and logs to the terminal.
+        remote: Workers on other hosts. If there are any, they take the heavy stages.
+    """
 
     def __init__(self, submit: Submit | None = None, remote: Sequence[Worker] = ()) -> None:
-        """By default each stage gets a thread, and logs to the terminal."""
         self._submit = submit or self._in_thread
         self._local, devices = local_workers()
-        self._remote, self._devices = list(remote), len(remote) or devices
+        self._remote = list(remote)
+        self._devices = len(remote) or devices
         self._threads = ThreadPoolExecutor(len(self._local) + len(remote))
-        self._lock, self._closed = threading.Lock(), False
+        self._lock = threading.Lock()
+        self._closed = False
 
     def __enter__(self) -> "StageRunner":
         return self
@@ -66,8 +73,17 @@ class StageRunner:
     def run(
         self, folders: Mapping[Path, str], until: str = "", forgiving: bool = False
     ) -> dict[Path, UserError]:
-        """`folders` has each one's title. A failure is raised, or if `forgiving` returned."""
-        graph = {s: up for folder in folders for s, up in stage_graph(folder, until).items()}
+        """Bring the stages of some workspaces up to date.
+
+        Args:
+            folders: Each workspace, with the title that its lines of output carry.
+            until: A kind of stage at which to stop, such as `train`. By default, all run.
+            forgiving: If true, a failure ends only its own folder's stages, and is returned.
+                Otherwise it is raised.
+        """
+        graph: Graph = {}
+        for folder in folders:
+            graph |= stage_graph(folder, until)
         rank = {stage: place for place, stage in enumerate(graph)}
         order = TopologicalSorter(graph)
         order.prepare()
@@ -77,20 +93,26 @@ class StageRunner:
         failures: dict[Path, UserError] = {}
         finished: SimpleQueue[Stage] = SimpleQueue()
         while True:
-            ready = {s for s in (*ready, *order.get_ready()) if s.folder not in failures}
-            busy = {stage.folder for stage in running}  # Stages in one folder share DVC's lock.
+            ready.update(order.get_ready())
+            ready = {stage for stage in ready if stage.folder not in failures}
+            # Stages in one folder share DVC's lock, so those of idle folders go first.
+            busy = {stage.folder for stage in running}
             waiting = sorted(ready, key=lambda stage: (stage.folder in busy, rank[stage]))
-            if chosen := self._choose(waiting, running):
-                stage, running[stage] = chosen
+            chosen = self._choose(waiting, running)
+            if chosen:
+                stage, worker = chosen
+                running[stage] = worker
                 ready.remove(stage)
-                title, before = folders[stage.folder], [futures[s] for s in graph[stage]]
-                work = partial(self.run_stage, stage, running[stage], title)
+                title = folders[stage.folder]
+                before = [futures[earlier] for earlier in graph[stage]]
+                work = partial(self.run_stage, stage, worker, title)
                 futures[stage] = self._submit(title, stage.name, work, before)
                 futures[stage].add_done_callback(lambda _, stage=stage: finished.put(stage))
                 continue
             if not running:
                 return failures
-            del running[stage := finished.get()]
+            stage = finished.get()
+            del running[stage]
             try:
                 futures[stage].result()
                 order.done(stage)
@@ -100,12 +122,16 @@ class StageRunner:
                 failures[stage.folder] = error
 
     def run_stage(self, stage: Stage, worker: Worker, title: str, log: Log) -> None:
+        """Run `stage` on `worker`, and pass its output to `log`. `title` names it in an error."""
         with self._lock:
             if self._closed:
                 raise UserError(f"The run ended before {stage.name} began.")
             worker.start(stage.folder, stage.name)
         last: deque[str] = deque(maxlen=LINES_OF_MESSAGE)
-        while not (line := worker.read_line().strip()).startswith(FINISHED):
+        while True:
+            line = worker.read_line().strip()
+            if line.startswith(FINISHED):
+                break
             if line and not line.startswith(CHATTER):
                 last.append(line)
                 log(line)
@@ -115,21 +141,23 @@ class StageRunner:
             raise UserError(f"Stage {stage.name} was stopped with its run. It resumes in the next.")
         start = next((n for n, line in enumerate(last) if line.startswith("error: ")), 0)
         message = "\n".join(list(last)[start:]) or "Its process was killed."
-        raise UserError(f"Stage {stage.name}{title and ' of ' + title} failed: {message}")
+        name = f"{stage.name} of {title}" if title else stage.name
+        raise UserError(f"Stage {name} failed: {message}")
 
     def _choose(
         self, waiting: Sequence[Stage], running: Mapping[Stage, Worker]
     ) -> tuple[Stage, Worker] | None:
-        taken = {self._turn(stage) for stage in running}
+        """The first waiting stage that can start now, with a free worker for it."""
+        taken = {self._queue_of(stage) for stage in running}
         for stage in waiting:
             able = self._remote if self._remote and stage.kind in HEAVY else self._local
             free = [worker for worker in able if worker not in running.values()]
-            if free and self._turn(stage) not in taken:
+            if free and self._queue_of(stage) not in taken:
                 return stage, free[0]
         return None
 
-    def _turn(self, stage: Stage) -> Hashable:
-        """Stages with the same one run in turn, so that the second can find its work done."""
+    def _queue_of(self, stage: Stage) -> Hashable:
+        """Stages of one queue take turns, so that they neither compete nor do the same twice."""
         if stage.kind in EXTRACTING or (stage.kind in ENCODING and self._devices == 1):
             return stage.kind
         return stage.work if stage.kind in HEAVY else stage

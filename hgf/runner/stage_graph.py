@@ -12,6 +12,15 @@ from hgf.errors import UserError
 
 @dataclass(frozen=True)
 class Stage:
+    """One DVC stage in one workspace.
+
+    Args:
+        folder: The workspace.
+        name: The name that `dvc repro` takes, such as `train@0`.
+        settings: The values of the parameters that it reads, as text.
+        inputs: The files and folders that it reads.
+    """
+
     folder: Path
     name: str
     settings: str = field(default="", compare=False)
@@ -24,7 +33,7 @@ class Stage:
 
     @cached_property
     def work(self) -> str:
-        """The same for stages that would do the same. Ask only once its inputs are made."""
+        """A key that is equal for stages that would do the same. Its inputs must be made first."""
         files = [file_digest(path) for path in self.inputs if path.is_file()]
         return digest(self.name, self.settings, files)
 
@@ -33,7 +42,10 @@ Graph = dict[Stage, list[Stage]]
 
 
 def stage_graph(folder: Path, until: str = "") -> Graph:
-    """Each stage, with those that it waits for. `until` keeps only what that kind needs."""
+    """Each stage of the workspace `folder`, with the stages that it waits for.
+
+    `until` names a kind of stage, such as `train`, and keeps only those and what they need.
+    """
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
 
@@ -43,19 +55,31 @@ def stage_graph(folder: Path, until: str = "") -> Graph:
             ours = {stage: _described(stage, folder) for stage in edges}
     except DvcException as error:
         raise UserError(f"DVC cannot read the pipeline in {folder}: {error}") from error
-    graph = {ours[s]: [ours[earlier] for earlier in edges[s] if not s.frozen] for s in edges}
-    waiting, needed = [stage for stage in graph if until in ("", stage.kind)], set()
+    graph: Graph = {}
+    for stage in edges:
+        graph[ours[stage]] = [] if stage.frozen else [ours[earlier] for earlier in edges[stage]]
+    if not until:
+        return graph
+    waiting = [stage for stage in graph if stage.kind == until]
+    needed = set()
     while waiting:
-        needed.add(stage := waiting.pop())
+        stage = waiting.pop()
+        needed.add(stage)
         waiting += set(graph[stage]) - needed
     return {stage: earlier for stage, earlier in graph.items() if stage in needed}
 
 
 def _described(stage: Any, folder: Path) -> Stage:
-    """DVC's own `addressing` is relative to this process's folder, which may be another."""
+    """One of DVC's stages as a `Stage`."""
+    # DVC's own `addressing` is relative to this process's folder, which may be another.
     file = os.path.relpath(stage.path, folder)
-    name = getattr(stage, "name", None)  # A `.dvc` file has none.
-    address = name if name and file == "dvc.yaml" else f"{file}:{name}" if name else file
+    name = getattr(stage, "name", None)
+    if not name:  # A `.dvc` file has none.
+        address = file
+    elif file == "dvc.yaml":
+        address = name
+    else:
+        address = f"{file}:{name}"
     settings = [dep.read_params() for dep in stage.params if dep.params]
     inputs = tuple(Path(dep.fs_path) for dep in stage.deps if dep not in stage.params)
     return Stage(folder, address, repr(settings), inputs)

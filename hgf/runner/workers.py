@@ -1,10 +1,11 @@
-"""What runs a stage, and the workers on this host's cores and GPUs."""
+"""Workers run stages. This has their interface, and the workers on this host's cores and GPUs."""
 
 import json
 import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import weakref
 from collections.abc import Mapping
 from contextlib import suppress
@@ -23,22 +24,31 @@ Variables = Mapping[str, str | None]  # None unsets one.
 class Worker(Protocol):
     """Runs one stage at a time."""
 
-    def start(self, folder: Path, stage: str) -> None: ...
+    def start(self, folder: Path, stage: str) -> None:
+        """Begin the stage of this name in the workspace `folder`, and return at once."""
 
     def read_line(self) -> str:
-        """The stage's next line of output. It waits for one."""
+        """Wait for the stage's next line of output. The last one starts with `FINISHED`."""
 
     def stop(self) -> None:
         """End all of its work. Any thread may call this."""
 
 
 class LocalWorker:
-    """Its process starts with its first stage, and ends when it is stopped or forgotten."""
+    """A process on this host. It starts with its first stage, and ends when stopped or forgotten.
+
+    Args:
+        variables: Changes to the environment of its stages.
+    """
 
     def __init__(self, variables: Variables) -> None:
-        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-        # Stages share the cores, so their idle threads must sleep, not spin.
-        merged = {"OMP_WAIT_POLICY": "PASSIVE", **os.environ, "PATH": path, **variables}
+        merged = {
+            "OMP_WAIT_POLICY": "PASSIVE",  # Stages share the cores, so idle threads must not spin.
+            **os.environ,
+            "PATH": _path_with_our_programs(),
+            "PYTHONIOENCODING": "utf-8",
+            **variables,
+        }
         self.variables = {name: value for name, value in merged.items() if value is not None}
         self.process: subprocess.Popen[str] | None = None
 
@@ -55,6 +65,7 @@ class LocalWorker:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
+                encoding="utf-8",
                 errors="replace",
             )
             weakref.finalize(self, _end, self.process)
@@ -62,7 +73,11 @@ class LocalWorker:
 
     def read_line(self) -> str:
         assert self.process and self.process.stdout
-        return self.process.stdout.readline() or f"{FINISHED}{self.process.wait() or 1}"
+        line = self.process.stdout.readline()
+        if line:
+            return line
+        # The process has died, which is a failure whatever its exit status.
+        return f"{FINISHED}{self.process.wait() or 1}"
 
     def stop(self) -> None:
         if self.process:
@@ -70,30 +85,39 @@ class LocalWorker:
 
 
 def local_workers() -> tuple[list[Worker], int]:
-    """The workers, which take the GPUs in turn, and how many devices they have between them."""
+    """This host's workers, and how many devices they share. They take the GPUs in turn."""
     gpus = _count_gpus()
-    count = stages_at_once(gpus)
-    places = [{"HGF_DEVICE": f"cuda:{n % gpus}"} if gpus > 1 else {} for n in range(count)]
-    return [LocalWorker(place) for place in places], max(1, gpus)
+    workers: list[Worker] = []
+    for number in range(stages_at_once(gpus)):
+        variables = {"HGF_DEVICE": f"cuda:{number % gpus}"} if gpus > 1 else {}
+        workers.append(LocalWorker(variables))
+    return workers, max(1, gpus)
 
 
 def stages_at_once(gpus: int = 0) -> int:
+    """`HGF_STAGES_AT_ONCE`, or else one stage for each of `gpus`, and at least two."""
     return whole_number("HGF_STAGES_AT_ONCE", default=max(2, gpus), least=1)
 
 
 def thread_counts() -> Variables:
-    """Another host must use ours, since the number of threads moves the last digits of a sum."""
+    """Our thread counts. Another host must use them, since they move the last digits of a sum."""
     return {f"{name}_NUM_THREADS": os.environ.get(f"{name}_NUM_THREADS") for name in THREADED}
 
 
 def kill_tree(pid: int) -> None:
-    """Stages need no warning: their writes are atomic, and they resume."""
+    """Kill a process and its descendants. Stages need no warning, since they write atomically."""
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(pid)
         process.suspend()  # So that it starts no child that we would miss
         for child in process.children():
             kill_tree(child.pid)
         process.kill()
+
+
+def _path_with_our_programs() -> str:
+    """PATH, led by this environment's `python` and `dvc`. Under pipx or uv, it has only `hgf`."""
+    folders = [str(Path(sys.executable).parent), sysconfig.get_path("scripts")]
+    return os.pathsep.join([*folders, os.environ.get("PATH") or os.defpath])
 
 
 def _end(process: "subprocess.Popen[str]") -> None:

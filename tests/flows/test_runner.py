@@ -3,7 +3,7 @@
 import pytest
 
 from hgf.errors import UserError
-from hgf.orchestration import runner as module
+from hgf.runner import scheduler as module
 from hgf.runner import workers
 from hgf.runner.scheduler import StageRunner
 from hgf.runner.stage_graph import Stage
