@@ -29,6 +29,7 @@ Entry = tuple[dict[str, np.ndarray], dict[str, Any]]
 
 
 def cache_folder(part: str) -> Path:
+    """The folder of one of `CACHE_PARTS`, under `HGF_CACHE`."""
     assert part in CACHE_PARTS, f"`hgf cache` must know of {part}"
     return Path(os.environ.get("HGF_CACHE") or "~/.cache/hgf").expanduser() / part
 
@@ -38,14 +39,16 @@ def entry_path(part: str, key: str) -> Path:
 
 
 def write_entry(path: Path, arrays: Mapping[str, np.ndarray], **facts: Any) -> None:
+    """Store `arrays` and JSON `facts` at `path`, with a checksum."""
     write_arrays(path, "cache entry", arrays, **facts, checksum=_checksum(arrays, facts))
 
 
 def read_entry(path: Path) -> Entry | None:
-    """None if it is absent, or is not what was written."""
+    """The arrays and facts stored at `path`, or None if the entry is absent or damaged."""
     try:
         arrays, facts = read_arrays(path, "cache entry")
-        return (arrays, facts) if facts.pop("checksum") == _checksum(arrays, facts) else None
+        stored_checksum = facts.pop("checksum")
+        return (arrays, facts) if stored_checksum == _checksum(arrays, facts) else None
     except (FileNotFoundError, UserError, ValueError, KeyError, TypeError):
         return None
 

@@ -10,12 +10,18 @@ from hgf.errors import UserError
 
 @contextmanager
 def fetching(what: str, fix: str) -> Iterator[None]:
-    """Send the hub no usage data, and turn a failed download or load into one plain message."""
+    """Send the hub no usage data, and turn a failed download or load into one plain message.
+
+    Args:
+        what: What the block loads, as the message should name it.
+        fix: What the user can do if it cannot be fetched.
+    """
     from huggingface_hub import constants
 
-    before, constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_TELEMETRY, True
+    before = constants.HF_HUB_DISABLE_TELEMETRY
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     try:
-        # Or transformers asks a service on the hub to convert a model that has no safetensors.
+        # Otherwise transformers asks the hub to convert a model that has no safetensors.
         with environment({"DISABLE_SAFETENSORS_CONVERSION": "1"}):
             yield
     except Exception as error:  # The hub, its HTTP client and transformers share no base class.
@@ -27,7 +33,7 @@ def fetching(what: str, fix: str) -> Iterator[None]:
 
 @contextmanager
 def quiet_transformers() -> Iterator[None]:
-    """No reports or bars while weights are read or written."""
+    """Silence transformers' reports and progress bars while the block runs."""
     from transformers.utils import logging
 
     verbosity = logging.get_verbosity()
@@ -41,7 +47,7 @@ def quiet_transformers() -> Iterator[None]:
 
 
 def hub_revision(name: str) -> str | None:
-    """The commit of a model that has been downloaded. A folder has none."""
+    """The hub's commit of the downloaded model `name`, or None if `name` is a local folder."""
     from transformers.utils import cached_file
 
     if Path(name).is_dir():

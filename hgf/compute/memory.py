@@ -16,20 +16,24 @@ NO_ROOM = ("DefaultCPUAllocator", "_STATUS_ALLOC_FAILED", "_ALLOCATION_FAILED", 
 
 @contextmanager
 def advising_on_memory(work: str, fix: str) -> Iterator[None]:
+    """If the block runs out of memory, raise a `UserError` that names the `work` and the `fix`."""
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        if isinstance(error, MemoryError | torch.OutOfMemoryError) or any(
-            sign in str(error) for sign in NO_ROOM
-        ):
+        says_no_room = any(sign in str(error) for sign in NO_ROOM)
+        if says_no_room or isinstance(error, MemoryError | torch.OutOfMemoryError):
             raise UserError(f"{work} ran out of memory.\n{fix}") from error
         raise
 
 
 def require_room_to_train(model: torch.nn.Module, work: str, fix: str) -> None:
-    """On a CPU, the system ends a process that outgrows it with no chance to say why."""
+    """Refuse to train a `model` that cannot fit in the host's memory, naming `work` and `fix`.
+
+    The system would kill the process, which would leave it no chance to say why.
+    """
     weights = [weight for weight in model.parameters() if weight.is_cpu]
-    least = sum(w.nbytes * (1 + COPIES_IN_TRAINING * w.requires_grad) for w in weights)
+    trained = sum(weight.nbytes for weight in weights if weight.requires_grad)
+    least = sum(weight.nbytes for weight in weights) + COPIES_IN_TRAINING * trained
     room = psutil.virtual_memory().total + psutil.swap_memory().total
     if least > room:
         raise UserError(

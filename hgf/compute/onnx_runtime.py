@@ -6,7 +6,7 @@ from hgf.compute.runtime import environment
 
 
 def import_onnx_runtime() -> ModuleType:
-    """Its first import decides for the whole process, so call this before a library imports it."""
+    """Import it with reports off. The first import decides, so call this before a library does."""
     with environment({"ORT_DISABLE_TELEMETRY": "1"}):
         import onnxruntime
 

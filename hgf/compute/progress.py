@@ -16,6 +16,7 @@ _COLLECTED: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
 
 def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
+    """Yield `items`, under a bar if there is a terminal. `total` counts items with no `len`."""
     console = Console(stderr=True)
     return track(
         items, description, total, console=console, transient=True, disable=not console.is_terminal
@@ -23,7 +24,9 @@ def progress(items: Iterable[Item], description: str, total: int | None = None) 
 
 
 def note(message: str) -> None:
-    if (collected := _COLLECTED.get()) is None:
+    """Tell the user something that is no error and no part of the result."""
+    collected = _COLLECTED.get()
+    if collected is None:
         print(without_controls(message), file=sys.stderr, flush=True)
     else:
         collected.append(message)
@@ -31,7 +34,7 @@ def note(message: str) -> None:
 
 @contextmanager
 def collecting_notes(collected: list[str]) -> Iterator[None]:
-    """This thread's notes go to a caller, in place of a log. They may quote the caller's files."""
+    """Append this thread's notes to `collected`. They may quote files that no log should hold."""
     token = _COLLECTED.set(collected)
     try:
         yield

@@ -10,7 +10,7 @@ from hgf.errors import UserError
 
 
 def own_process() -> None:
-    """For a command or a stage, never for a caller's program.
+    """Tune a process that is all ours, such as a command or a stage. Never call it in a library.
 
     The garbage collector would search the libraries' million objects again and again as they are
     imported, and once more at exit, which together takes longer than many a stage's work.
@@ -27,6 +27,7 @@ def worker_count() -> int:
 
 
 def checkpoint_seconds() -> int:
+    """How long training goes between checkpoints."""
     return whole_number("HGF_CHECKPOINT_SECONDS", default=120, least=0)
 
 
@@ -39,6 +40,7 @@ def switch(variable: str) -> bool:
 
 
 def whole_number(variable: str, default: int, least: int) -> int:
+    """The number in an environment `variable`, which must be `least` or more, or else `default`."""
     value = os.environ.get(variable)
     if not value:
         return default

@@ -14,20 +14,26 @@ from hgf.data.store import FORMAT_VERSION, atomic, require_known_version
 
 
 def write_manifest(path: Path, utterances: Iterable[Utterance]) -> None:
+    """Store `utterances` at `path`, with a column for each field."""
     rows = [asdict(utterance) for utterance in utterances]
-    columns = {field.name: [row[field.name] for row in rows] for field in fields(Utterance)}
+    columns = {}
+    for field in fields(Utterance):
+        columns[field.name] = [row[field.name] for row in rows]
     header = json.dumps({"kind": "manifest", "version": FORMAT_VERSION})
     with atomic(path) as partial:
         parquet.write_table(pa.table(columns, metadata={"hgf": header}), partial)
 
 
 def read_manifest(path: Path) -> list[Utterance]:
+    """The utterances that `write_manifest` stored at `path`."""
     table = parquet.ParquetFile(path).read()  # read_table would import pandas.
     require_known_version(path, json.loads(table.schema.metadata[b"hgf"])["version"])
-    return [
-        Utterance(**_frozen(row | {"audio": _clip(row["audio"]), "video": _clip(row["video"])}))
-        for row in table.to_pylist()
-    ]
+    utterances = []
+    for row in table.to_pylist():
+        row["audio"] = _clip(row["audio"])
+        row["video"] = _clip(row["video"])
+        utterances.append(Utterance(**_frozen(row)))
+    return utterances
 
 
 def _clip(row: dict[str, Any] | None) -> Clip | None:
@@ -35,4 +41,5 @@ def _clip(row: dict[str, Any] | None) -> Clip | None:
 
 
 def _frozen(row: dict[str, Any]) -> dict[str, Any]:
+    """Parquet gives lists where the dataclasses hold tuples."""
     return {name: tuple(value) if isinstance(value, list) else value for name, value in row.items()}

@@ -19,43 +19,73 @@ SOURCES = {"audio": "audio", "text": "text", "visual": "video"}  # Each modality
 
 @dataclass(frozen=True)
 class Clip:
-    """A stretch of a media file, and where in it the speaker is."""
+    """A stretch of a media file, and where in it the speaker is.
 
-    path: str  # Absolute, or relative to the corpus's folder
+    Args:
+        path: The file. It is absolute, or relative to the corpus's folder.
+        start: Where the stretch begins, in seconds as a player shows them. None is the top.
+        end: Where it ends. None is the end of the file.
+        channel: The sound channel that has the speaker, counted from 0. None mixes them all.
+        region: The part of the frame in which to look for the speaker's face.
+        face: The face's own box, where it is known. Like `region`, it is x, y, width and height,
+            as fractions of the upright frame.
+        digest: A hash of the file's content, so that a changed file changes the manifest. hgf
+            fills it in.
+    """
+
+    path: str
     start: Seconds | None = None
     end: Seconds | None = None
-    channel: int | None = None  # Counted from 0
+    channel: int | None = None
     region: Box | None = None
     face: Box | None = None
-    digest: str = ""  # Of the file's content, so that a changed file changes the manifest
+    digest: str = ""
 
 
 @dataclass(frozen=True)
 class Utterance:
+    """One turn of a dialogue. A corpus is a list of these, with each dialogue in spoken order.
+
+        Utterance("train", "call-1", "0", speaker="Ann", text="At last!", label="joy")
+
+    Args:
+        split: `train`, `dev` or `test`.
+        dialogue: The name of its dialogue.
+        id: Its own name, unique within the dialogue.
+        speaker: Who says it.
+        text: The words.
+        label: Its class. With None it is only context, and is neither learnt nor scored.
+        gender: The speaker's gender, for the side task in training. It is never an input.
+        audio: Where its sound is.
+        video: Where its picture is.
+        group: A name under which test utterances are also scored apart, such as `scripted`.
+        flags: Short names for what is wrong with it, such as `media_missing`.
+        corpus: The corpus that it came from, where several are mixed.
+    """
+
     split: Split
     dialogue: str
     id: str
     speaker: str = ""
     text: str = ""
-    label: str | None = None  # None: context only
+    label: str | None = None
     gender: Gender | None = None
     audio: Clip | None = None
     video: Clip | None = None
-    group: str = ""  # Test utterances are also scored group by group.
+    group: str = ""
     flags: tuple[str, ...] = ()
-    corpus: str = ""  # Which one it is from, where several are mixed
+    corpus: str = ""
 
     @property
     def key(self) -> str:
-        """Unique in the corpus. It holds the split, since ids repeat across splits."""
+        """`split/dialogue/id`, which is unique in the corpus. Ids alone repeat across splits."""
         parts = (self.split, self.dialogue, self.id)
         return "/".join(part.replace("%", "%25").replace("/", "%2F") for part in parts)
 
     def only(self, *fields: str) -> "Utterance":
-        """Its key, and these fields."""
-        return Utterance(
-            self.split, self.dialogue, self.id, **{f: getattr(self, f) for f in fields}
-        )
+        """A copy with the same key and the named `fields`. The others have their defaults."""
+        kept = {name: getattr(self, name) for name in fields}
+        return Utterance(self.split, self.dialogue, self.id, **kept)
 
 
 Dialogue = list[Utterance]
@@ -75,7 +105,7 @@ def training_labels(utterances: Iterable[Utterance]) -> list[str]:
 
 
 def located(utterances: Iterable[Utterance], folder: Path) -> list[Utterance]:
-    """With every clip's path absolute, as extractors take them."""
+    """Copies whose clips have absolute paths, as extractors need. Relative ones start at `folder`."""
     start = folder.absolute()
 
     def at(clip: Clip | None) -> Clip | None:

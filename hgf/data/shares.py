@@ -9,9 +9,10 @@ from hgf.data.schema import Utterance
 
 
 def share_shifts(utterances: Sequence[Utterance], labels: Sequence[str]) -> dict[str, np.ndarray]:
-    """Each corpus's log class shares, less the first's. Nothing, where there is just one.
+    """For each corpus of a mix, its log share of each of `labels`, less the first corpus's.
 
-    Added to the logits in training alone, they leave a model with the first corpus's shares.
+    They are added to the logits in training alone, which leaves a model with the first corpus's
+    shares. The result is empty if there is only one corpus.
     """
     counts = Counter((u.corpus, u.label) for u in utterances if u.split == "train")
     logs = {}
@@ -20,4 +21,5 @@ def share_shifts(utterances: Sequence[Utterance], labels: Sequence[str]) -> dict
         logs[corpus] = np.log(found / found.sum())
     if len(logs) < 2:
         return {}
-    return {corpus: shares - next(iter(logs.values())) for corpus, shares in logs.items()}
+    first = next(iter(logs.values()))
+    return {corpus: shares - first for corpus, shares in logs.items()}

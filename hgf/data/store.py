@@ -33,6 +33,7 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str) -> None:
+    """Write UTF-8 atomically, with line ends as they are in `text`."""
     with atomic(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="")
 
@@ -46,7 +47,7 @@ def read_json(path: Path) -> Any:
 
 
 def write_arrays(path: Path, kind: str, arrays: Mapping[str, np.ndarray], **facts: Any) -> None:
-    """Write a safetensors file that says what it is, with `facts` as JSON in its header."""
+    """Write `arrays` as safetensors, with the file's `kind` and any JSON `facts` in its header."""
     # One header entry, because safetensors writes several in an order that varies between runs.
     header = json.dumps({"kind": kind, "version": FORMAT_VERSION, "facts": facts})
     with atomic(path) as partial:
@@ -58,6 +59,7 @@ def write_arrays(path: Path, kind: str, arrays: Mapping[str, np.ndarray], **fact
 
 
 def read_facts(path: Path, kind: str) -> dict[str, Any]:
+    """The facts that `write_arrays` stored, without the arrays. The file must be of this `kind`."""
     try:
         with safe_open(path, "numpy") as file:
             header = json.loads((file.metadata() or {}).get("hgf", "{}"))
@@ -70,12 +72,14 @@ def read_facts(path: Path, kind: str) -> dict[str, Any]:
 
 
 def read_arrays(path: Path, kind: str) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    """The arrays and facts that `write_arrays` stored. The file must be of this `kind`."""
     facts = read_facts(path, kind)
     with safe_open(path, "numpy") as file:
         return file.get_tensors(), facts
 
 
 def require_known_version(path: Path, version: int, newest: int = FORMAT_VERSION) -> None:
+    """Refuse the file at `path` if its format's `version` is later than the `newest` we read."""
     if version > newest:
         raise UserError(
             f"{path} has format {version}, and this hgf reads up to {newest}. Upgrade hgf."
@@ -88,5 +92,5 @@ def file_digest(path: Path) -> str:
 
 
 def digest(*parts: Any) -> str:
-    """A key for any mix of JSON values."""
+    """A SHA-256 hash of any JSON values."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

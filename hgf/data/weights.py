@@ -13,10 +13,12 @@ Weights = dict[str, torch.Tensor]
 
 
 def write_weights(path: Path, kind: str, weights: Mapping[str, torch.Tensor], **facts: Any) -> None:
+    """As `write_arrays`, for tensors on any device."""
     write_arrays(path, kind, as_arrays(weights), **facts)
 
 
 def read_weights(path: Path, kind: str) -> tuple[Weights, dict[str, Any]]:
+    """As `read_arrays`, giving tensors on the CPU."""
     arrays, facts = read_arrays(path, kind)
     return as_weights(arrays), facts
 

@@ -12,22 +12,28 @@ LONG_DIALOGUE = 256
 
 
 def group(graphs: Sequence[Graph], size: int) -> list[list[Graph]]:
-    """Runs of up to `size` dialogues, in order. A long one goes alone, to pad no others."""
+    """Cut `graphs` into runs of up to `size`. A long dialogue goes alone, so as to pad no other."""
     runs: list[list[Graph]] = []
+    has_room = False
     for graph in graphs:
-        joins = runs and max(graph.num_nodes, runs[-1][0].num_nodes) <= LONG_DIALOGUE
-        if not joins or len(runs[-1]) == size:
+        is_long = graph.num_nodes > LONG_DIALOGUE
+        if is_long or not has_room:
             runs.append([])
         runs[-1].append(graph)
+        has_room = not is_long and len(runs[-1]) < size
     return runs
 
 
 def collate(graphs: Sequence[Graph]) -> Batch:
+    """Join graphs into one batch, in which nodes are numbered on from dialogue to dialogue."""
     parts = [graph.to_dict() for graph in graphs]
-    lengths, reaches = ([part.pop(name) for part in parts] for name in ("num_nodes", "reach"))
+    lengths = [part.pop("num_nodes") for part in parts]
+    reaches = [part.pop("reach") for part in parts]
     for part, start in zip(parts, accumulate(lengths[:-1], initial=0), strict=True):
         part["edge_index"] = part["edge_index"] + start
-    joined = {name: torch.cat([part[name] for part in parts], axis_of(name)) for name in parts[0]}
+    joined = {}
+    for name in parts[0]:
+        joined[name] = torch.cat([part[name] for part in parts], axis_of(name))
     counts = torch.tensor(lengths)
     dialogue = torch.repeat_interleave(counts).to(joined["edge_index"].device, non_blocking=True)
     return Batch(

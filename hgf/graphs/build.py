@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 import torch
@@ -26,9 +27,20 @@ MAX_EDGES_PER_DIALOGUE = 4_000_000
 
 
 def build_graphs(
-    utterances: Sequence[Utterance], features: Mapping[str, Vectors], window: int | None
+    utterances: Sequence[Utterance],
+    features: Mapping[str, Vectors],
+    window: int | None,
+    labels: Sequence[str] | None = None,
 ) -> dict[Split, GraphSet]:
-    labels = training_labels(utterances)
+    """Build each split's graphs.
+
+    Args:
+        utterances: The whole corpus, with each dialogue in spoken order.
+        features: Each modality's vectors.
+        window: How many utterances on either side each one is joined to. None joins them all.
+        labels: The classes, in order. By default, the training split's labels, sorted.
+    """
+    labels = list(labels or training_labels(utterances))
     dims = {modality: vectors.width for modality, vectors in features.items()}
     for modality, vectors in features.items():
         if not any(u.key in vectors.by_key for u in utterances if u.split == "train"):
@@ -37,22 +49,26 @@ def build_graphs(
                 f"No training utterance gave a {modality} feature ({', '.join(reasons)}). "
                 f"Check the media, or take {modality} out of corpus.modalities."
             )
-    sets, shifts = {}, share_shifts(utterances, labels)
+    sets = {}
+    shifts = share_shifts(utterances, labels)
     for split in SPLITS:
         dialogues = group_dialogues(u for u in utterances if u.split == split)
         graphs = [build_graph(dialogue, features, labels, window) for dialogue in dialogues]
         for graph, dialogue in zip(graphs, dialogues, strict=True):
             if shifts and split == "train":
                 graph.shift = torch.from_numpy(np.stack([shifts[u.corpus] for u in dialogue]))
-        sets[split] = GraphSet(graphs, [u.key for d in dialogues for u in d], labels, dims)
+        keys = [utterance.key for utterance in chain.from_iterable(dialogues)]
+        sets[split] = GraphSet(graphs, keys, labels, dims)
     return sets
 
 
 def build_graph(
     dialogue: Dialogue, features: Mapping[str, Vectors], labels: Sequence[str], window: int | None
 ) -> Graph:
+    """One dialogue's graph. The other arguments are those of `build_graphs`."""
     length = len(dialogue)
-    if length * min(length, length if window is None else 2 * window + 1) > MAX_EDGES_PER_DIALOGUE:
+    neighbours = length if window is None else min(length, 2 * window + 1)
+    if length * neighbours > MAX_EDGES_PER_DIALOGUE:
         raise UserError(
             f"Dialogue {dialogue[0].dialogue} has {length:,} utterances, and would pass the limit "
             f"of {MAX_EDGES_PER_DIALOGUE:,} edges. Lower graphs.window, or split the dialogue."

@@ -7,16 +7,21 @@ import torch
 
 
 class Graph(SimpleNamespace):
-    """A node for each utterance, in order. Read a part as `graph.y` or as `graph["y"]`.
+    """One dialogue, with a node for each utterance. Read a part as `graph.y` or as `graph["y"]`.
 
-    - `x_<modality>` `(nodes, width)`, zero where `has_<modality>` `(nodes,)` is false
-    - `speaker` `(nodes,)`, numbered by first appearance
-    - `y` and `gender` `(nodes,)`, -1 where there is none
-    - `edge_index` `(2, edges)` and `edge_type` `(edges,)`, as PyTorch Geometric takes them
-    - `shift` `(nodes, classes)`, in a mix's training split: see `share_shifts`
-    - `num_nodes`, and `reach`, the furthest that an edge spans
+    It is not PyTorch Geometric's `Data`, whose import would add seconds to every command.
 
-    It is not PyTorch Geometric's own class, whose import would add seconds to every command.
+    Attributes:
+        x_<modality>: `(nodes, width)` features, such as `x_text`. They are zero where masked.
+        has_<modality>: `(nodes,)`, false where the utterance lacks the modality.
+        speaker: `(nodes,)` speakers, numbered by first appearance.
+        y: `(nodes,)` classes, -1 where there is no label.
+        gender: `(nodes,)`, 0 for female, 1 for male and -1 for unknown.
+        edge_index: `(2, edges)` senders and receivers, as PyTorch Geometric takes them.
+        edge_type: `(edges,)`, each edge's relation, from 0 to 7.
+        shift: `(nodes, classes)`, only in the training split of a mix. See `share_shifts`.
+        num_nodes: How many utterances there are.
+        reach: The greatest distance, in utterances, that an edge spans.
     """
 
     def __getitem__(self, name: str) -> Any:
@@ -29,14 +34,21 @@ class Graph(SimpleNamespace):
         return dict(vars(self))
 
     def to(self, device: torch.device | str) -> Self:
-        parts = self.to_dict().items()
-        return type(self)(**{n: x.to(device) if torch.is_tensor(x) else x for n, x in parts})
+        """A copy with every tensor on `device`."""
+        moved = {}
+        for name, part in vars(self).items():
+            moved[name] = part.to(device) if torch.is_tensor(part) else part
+        return type(self)(**moved)
 
 
 class Batch(Graph):
-    """Dialogue after dialogue. `batch` gives each node's dialogue, and `lengths` each one's nodes.
+    """What a model's `forward` is given: several dialogues as one `Graph`, one after another.
 
-    `lengths` and `reach` stay on the host, so that no layer has to ask the device for a shape.
+    Attributes:
+        batch: `(nodes,)`, the number of each node's dialogue.
+        lengths: `(dialogues,)`, each dialogue's count of nodes. It stays on the CPU, so that no
+            layer has to wait for a GPU to learn a shape.
+        class_weights: `(classes,)` under `train.class_weights`, and otherwise None.
     """
 
-    class_weights: torch.Tensor | None = None  # `(classes,)`, in training that has them
+    class_weights: torch.Tensor | None = None

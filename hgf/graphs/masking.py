@@ -9,9 +9,11 @@ from hgf.vectors import Vectors
 
 
 def flags_of(utterance: Utterance, features: Mapping[str, Vectors]) -> set[str]:
-    """Its own flags, and those that the extractors gave it."""
-    extracted = (flag for v in features.values() for flag in v.flags.get(utterance.key, ()))
-    return {*utterance.flags, *extracted}
+    """An utterance's own flags, and those that any modality's extractor gave it."""
+    flags = set(utterance.flags)
+    for vectors in features.values():
+        flags.update(vectors.flags.get(utterance.key, ()))
+    return flags
 
 
 def describe_masking(

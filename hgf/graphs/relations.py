@@ -9,7 +9,7 @@ RELATIONS = 8
 
 
 def number_speakers(names: Sequence[str]) -> Tensor:
-    """By first appearance. Numbered by name or gender, the relations would give those away."""
+    """Number speakers by first appearance. Any other order could leak their names or genders."""
     numbers: dict[str, int] = {}
     return torch.tensor([numbers.setdefault(name.casefold(), len(numbers)) for name in names])
 
@@ -25,14 +25,20 @@ def reach_of(edge_index: Tensor) -> int:
 
 
 def build_edges(speakers: Tensor, window: int | None) -> tuple[Tensor, Tensor]:
-    """`edge_index` as (sender j, receiver i) for `|i - j| <= window`, and each edge's relation.
+    """One dialogue's edges, as `(2, edges)` of sender j and receiver i, and each one's relation.
 
-    The relation is `4 [s(i) > 0] + 2 [s(j) != s(i)] + [j >= i]`. No window joins every pair.
+    The relation is `4 [s(i) > 0] + 2 [s(j) != s(i)] + [j >= i]`.
+
+    Args:
+        speakers: Each utterance's speaker `s`, from `number_speakers`.
+        window: The greatest `|i - j|` that is joined. None joins every pair.
     """
     length = len(speakers)
     reach = length - 1 if window is None else min(window, length - 1)
     i = torch.arange(length).repeat_interleave(2 * reach + 1)
     j = i + torch.arange(-reach, reach + 1).repeat(length)
     inside = (j >= 0) & (j < length)
-    i, j = i[inside], j[inside]
-    return torch.stack([j, i]), 4 * (speakers[i] > 0) + 2 * (speakers[j] != speakers[i]) + (j >= i)
+    i = i[inside]
+    j = j[inside]
+    relations = 4 * (speakers[i] > 0) + 2 * (speakers[j] != speakers[i]) + (j >= i)
+    return torch.stack([j, i]), relations

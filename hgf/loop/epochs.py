@@ -27,21 +27,23 @@ class Learner(ABC):
     optimisers: Sequence[torch.optim.Optimizer]
 
     @abstractmethod
-    def batches(self, epoch: int, random: np.random.Generator) -> Sequence[Any]: ...
+    def batches(self, epoch: int, random: np.random.Generator) -> Sequence[Any]:
+        """The batches of an epoch, counted from 0. All chance must come from `random`."""
 
     @abstractmethod
     def step(self, batch: Any) -> Tensor:
         """Update the weights, and give the batch's loss before that."""
 
     @abstractmethod
-    def score(self) -> Scores: ...
+    def score(self) -> Scores:
+        """Score the present weights on dev."""
 
     def score_start(self) -> Scores:
-        """Of the weights exactly as they came."""
+        """Score the starting weights on dev, without fitting anything to it first."""
         return self.score()
 
     def after_epoch(self, state: TrainingState) -> None:  # noqa: B027
-        """A place to report."""
+        """Called after each epoch has been scored, so that a subclass can report progress."""
 
 
 def fit(
@@ -53,27 +55,41 @@ def fit(
     warm_up: float | None = None,
     start_counts: bool = False,
 ) -> TrainingState:
-    """Leave the learner with the weights that were best on dev.
+    """Train, and leave the learner with the weights that were best on dev.
 
-    With `warm_up`, rates rise to each group's `peak_lr` over that share of the run, then fall to
-    0. With `start_counts`, the weights that it starts from are a candidate too, as epoch 0.
+    Args:
+        learner: What is trained.
+        checkpoint: The file in which progress is saved. If it exists, the run resumes from it.
+        epochs: The most epochs to run.
+        seed: Fixes the order of batches, and dropout.
+        patience: Stop after this many epochs with no gain on dev. None never stops early.
+        warm_up: The share of the run over which learning rates rise to each group's `peak_lr`.
+            They then fall to 0. None leaves them as they are.
+        start_counts: Whether the starting weights can be the best too, as epoch 0.
     """
     state = TrainingState(checkpoint, learner.module, learner.optimisers)
     state.resume()
-    saved_at = time.monotonic()
+    saved_at = timed_until = time.monotonic()
     losses: list[Tensor] = []
 
-    def settle(force: bool) -> None:
-        """Losses are read only now and then, so that a GPU need not wait for each."""
+    def count_time() -> None:
+        nonlocal timed_until
+        now = time.monotonic()
+        state.seconds += now - timed_until
+        timed_until = now
+
+    def after_step(ends_epoch: bool) -> None:
+        """Save if it is time to. Losses are read seldom, so that a GPU need not wait for each."""
         nonlocal saved_at
-        due = time.monotonic() - saved_at >= checkpoint_seconds()
-        if losses and (due or force):
+        save_is_due = time.monotonic() - saved_at >= checkpoint_seconds()
+        if save_is_due or ends_epoch:
             for loss in torch.stack(losses).tolist():
                 state.epoch_loss += loss
             losses.clear()
             if not math.isfinite(state.epoch_loss):
                 raise UserError(f"{learner.name} diverged. Lower {learner.rates}.")
-        if due:
+        if save_is_due:
+            count_time()
             state.save()
             saved_at = time.monotonic()
 
@@ -92,9 +108,11 @@ def fit(
                     done = epoch * len(batches) + state.epoch_steps
                     _set_rates(learner.optimisers, done, epochs * len(batches), warm_up)
                 losses.append(learner.step(batch).detach())
-                state.step, state.epoch_steps = state.step + 1, state.epoch_steps + 1
-                settle(force=state.epoch_steps == len(batches))
+                state.step += 1
+                state.epoch_steps += 1
+                after_step(ends_epoch=state.epoch_steps == len(batches))
             state.end_epoch(learner.score())
+            count_time()
             learner.after_epoch(state)
     state.finish()
     return state
@@ -108,6 +126,7 @@ def seed_step(seed: int, step: int) -> None:
 def _set_rates(
     optimisers: Sequence[torch.optim.Optimizer], step: int, steps: int, warm_up: float
 ) -> None:
+    """Set the learning rates for `step` of `steps`: a linear rise, then a linear fall."""
     rising = max(1, round(warm_up * steps))
     scale = min((step + 1) / rising, (steps - step) / max(1, steps - rising))
     for optimiser in optimisers:

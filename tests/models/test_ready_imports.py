@@ -3,7 +3,8 @@ import sys
 
 PROGRAM = """
 import sys, hgf
-rows = hgf.load("ready").predict(transcript=[("Ann", "That is wonderful news, thank you so much!")])
+turn = {"speaker": "Ann", "text": "That is wonderful news, thank you so much!"}
+rows = hgf.load("ready").predict(transcript=[turn])
 assert len(rows) == 1
 print(*sys.modules)
 """
