@@ -105,7 +105,7 @@ def training_labels(utterances: Iterable[Utterance]) -> list[str]:
 
 
 def located(utterances: Iterable[Utterance], folder: Path) -> list[Utterance]:
-    """Copies whose clips have absolute paths, as extractors need. Relative ones start at `folder`."""
+    """Copies with absolute paths, as extractors need. A relative path starts at `folder`."""
     start = folder.absolute()
 
     def at(clip: Clip | None) -> Clip | None:

@@ -2,15 +2,17 @@
 
 import numpy as np
 
-LOWEST, HIGHEST = 0.05, 20.0
+LOWEST = 0.05
+HIGHEST = 20.0
 
 
 def with_temperature(probabilities: np.ndarray, temperature: float) -> np.ndarray:
+    """Soften `(rows, classes)` probabilities by a `temperature` over 1, or sharpen by one under."""
     return np.exp(_log_scaled(probabilities, temperature))
 
 
 def fit_temperature(probabilities: np.ndarray, classes: np.ndarray) -> float:
-    """The temperature that makes `classes` likeliest."""
+    """The temperature at which `probabilities` make the true `classes` likeliest."""
     from scipy.optimize import minimize_scalar  # Prediction starts sooner without it.
 
     count, width = probabilities.shape

@@ -30,10 +30,17 @@ class OwnClassifier(nn.Module):
 
 
 class Correction(nn.Module):
-    """Each modality has a classifier of its own, and the graphs correct their pool.
+    """Each modality has a classifier of its own, and the graphs correct their pooled answer.
 
     Every classifier, and the graphs, learn from their own mistakes alone, so a strong modality
     cannot starve a weak one.
+
+    Args:
+        dims: The width of each modality's features.
+        classes: How many classes there are.
+        width: The width of each modality's nodes.
+        read: The width of the graphs' output, which their head reads.
+        dropout: The dropout in that head.
     """
 
     def __init__(
@@ -52,6 +59,7 @@ class Correction(nn.Module):
         return torch.stack([into(nodes[m]) for m, into in self.into_stream.items()]).sum(dim=0)
 
     def mute(self, modality: str) -> None:
+        """Keep `modality` out of the joined stream until training brings it in."""
         nn.init.zeros_(self.get_parameter(f"into_stream.{modality}.weight"))
 
     def forward(self, features: Mapping[str, Tensor], nodes: Tensor, batch: Batch) -> Output:
@@ -65,13 +73,13 @@ class Correction(nn.Module):
         return Output(emotion, gender={}, nodes=nodes, extras={"graph": graph})
 
     def fit(self, outputs: Sequence[Output], classes: Tensor, class_weights: Tensor | None) -> None:
-        """Fit the pool to dev's outputs."""
+        """Fit the pool to the model's `outputs` on dev, whose true labels are `classes`."""
         graph = torch.cat([output.extras["graph"] for output in outputs])
         known = (classes != UNKNOWN) & (classes < graph.shape[1])
         opinions = {}
         for m in self.own:
-            parts = [(output.emotion[m].logits, output.emotion[m].present) for output in outputs]
-            logits, present = (torch.cat(part)[known] for part in zip(*parts, strict=True))
+            logits = torch.cat([output.emotion[m].logits for output in outputs])[known]
+            present = torch.cat([output.emotion[m].present for output in outputs])[known]
             opinions[m] = Head(logits, present, 1.0)
         if known.any():
             self.pool.fit(opinions, graph[known], classes[known], class_weights)

@@ -27,23 +27,27 @@ from hgf.nn.neighbourhood import Neighbourhood
 from hgf.nn.rgcn_conv import RGCNConv
 from hgf.nn.temporal_attention import TemporalAttention
 
-GRAPH_HEADS, CROSS_MODAL_HEADS = 4, 10
+GRAPH_HEADS = 4
+CROSS_MODAL_HEADS = 10
 
 
 class Fusion(nn.Module):
-    """The multimodal graph: from each modality's nodes to `(nodes, width * (modalities + 1))`."""
+    """The multimodal graph: from each modality's nodes to `(nodes, width * (modalities + 1))`.
+
+    Args:
+        modalities: The names of the streams that it joins.
+        width: The width of each stream.
+        mean: Whether its last convolution takes the mean of a node's neighbours, or their sum.
+    """
 
     def __init__(self, modalities: Sequence[str], width: int, mean: bool = False) -> None:
         super().__init__()
         joined = width * len(modalities)
         self.asker = "text" if "text" in modalities else modalities[0]
-        self.cross_modal = nn.ModuleDict(
-            {
-                m: CrossModalAttention(width, CROSS_MODAL_HEADS)
-                for m in modalities
-                if m != self.asker
-            }
-        )
+        self.cross_modal = nn.ModuleDict()
+        for m in modalities:
+            if m != self.asker:
+                self.cross_modal[m] = CrossModalAttention(width, CROSS_MODAL_HEADS)
         self.rgcn = RGCNConv(joined, width, RELATIONS)
         self.weisfeiler_lehman = GraphConv(width, mean)
         self.temporal = TemporalAttention(width + joined, width)
@@ -59,7 +63,7 @@ class Fusion(nn.Module):
 
 
 class HGFMiLaG(Network):
-    """As in the paper's ablations, a graph that is left out takes its heads with it."""
+    """The paper's model. As in its ablations, a graph that is left out takes its heads with it."""
 
     class Settings(Network.Settings):
         width: int = Field(160, gt=0, multiple_of=20)  # It splits into 4 heads, and into 10.
@@ -78,6 +82,7 @@ class HGFMiLaG(Network):
     def __init__(self, settings: Settings, dims: Mapping[str, int], classes: int) -> None:
         super().__init__(settings, dims, classes)
         width = settings.width
+        # The heads on the unimodal graphs are "middle", and the one on the fused graph is "late".
         middle = self.modalities if settings.unimodal_graphs else []
         late = [FUSED] if settings.multimodal_graph else []
         self.gender_is_early = settings.gender == "early"
@@ -85,13 +90,14 @@ class HGFMiLaG(Network):
         self.unimodal = nn.ModuleDict({m: GraphTransformer(width, GRAPH_HEADS) for m in middle})
         streams = [FUSED] if settings.correction else self.modalities
         self.fusion = Fusion(streams, width, mean=settings.correction) if late else None
-        last = width * (len(streams) + len(late))
+        fused_width = width * (len(streams) + len(late))
 
         def heads(names: Sequence[str], classes: int) -> nn.ModuleDict:
-            inputs = {name: last if name == FUSED else width for name in names}
-            return nn.ModuleDict(
-                {name: classifier(inputs[name], width, classes, settings.dropout) for name in names}
-            )
+            made = nn.ModuleDict()
+            for name in names:
+                in_width = fused_width if name == FUSED else width
+                made[name] = classifier(in_width, width, classes, settings.dropout)
+            return made
 
         gender_heads = {
             "early": self.modalities,
@@ -103,21 +109,24 @@ class HGFMiLaG(Network):
         self.emotion_heads = heads([] if settings.correction else [*late, *middle], classes)
         self.gender_heads = heads(gender_heads[settings.gender], len(GENDERS))
         self.correction = (
-            Correction(dims, classes, width, last, settings.dropout)
+            Correction(dims, classes, width, fused_width, settings.dropout)
             if settings.correction
             else None
         )
 
     def forward(self, batch: Batch) -> Output:
-        lengths, graph = batch.lengths, neighbourhood_of(batch)
+        lengths = batch.lengths
+        graph = neighbourhood_of(batch)
         features = {m: self.features(batch, m) for m in self.modalities}
-        context, nodes = {}, {}
+        context = {}
+        nodes = {}
         for m, x in features.items():
             context[m] = self.dropout(self.context[m](x, lengths))
             nodes[m] = self.unimodal[m](context[m], graph) if self.unimodal else context[m]
         streams = {FUSED: self.correction.join(nodes)} if self.correction else dict(nodes)
         if self.fusion:
-            last = nodes[FUSED] = self.fusion(streams, graph, lengths, self.dropout)
+            last = self.fusion(streams, graph, lengths, self.dropout)
+            nodes[FUSED] = last
         else:
             last = torch.cat(list(streams.values()), dim=1)
         if self.correction:

@@ -10,12 +10,21 @@ from hgf.graphs.graph import Batch
 from hgf.graphs.graphset import UNKNOWN
 from hgf.models.heads import Head, Output
 
-EMOTION_SHARE, GENDER_SHARE = 0.7, 0.3
+EMOTION_SHARE = 0.7
+GENDER_SHARE = 0.3
 
 
 def joint_loss(
     output: Output, emotions: Tensor, genders: Tensor, class_weights: Tensor | None = None
 ) -> Tensor:
+    """0.7 of the emotion heads' loss, and 0.3 of the gender heads'.
+
+    Args:
+        output: What the model gave for a batch.
+        emotions: Each node's class, or -1 where it has none.
+        genders: Each node's gender, or -1 where it is unknown.
+        class_weights: What a mistake on each emotion costs. None counts all alike.
+    """
     emotion = _task_loss(output.emotion, emotions, class_weights)
     return EMOTION_SHARE * emotion + GENDER_SHARE * _task_loss(output.gender, genders)
 
@@ -26,7 +35,7 @@ def emotion_loss(output: Output, batch: Batch) -> Tensor:
 
 
 def mean_where(values: Tensor, weights: Tensor) -> Tensor:
-    """The weighted mean, or 0 with no weight at all. Weights may be a mask."""
+    """The mean of `values` under `weights`, which may be a mask. With no weight at all, it is 0."""
     total = weights.sum()
     return (values * weights).sum() / torch.where(total > 0, total, 1)
 
@@ -41,6 +50,9 @@ def _task_loss(
         summed = functional.cross_entropy(
             head.logits.float(), seen, class_weights, ignore_index=UNKNOWN, reduction="sum"
         )
-        count = ((seen != UNKNOWN) * (1 if class_weights is None else class_weights[seen])).sum()
+        counted = seen != UNKNOWN
+        if class_weights is not None:
+            counted = counted * class_weights[seen]
+        count = counted.sum()
         total = total + head.weight * summed / torch.where(count > 0, count, 1)
     return total

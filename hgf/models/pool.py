@@ -1,7 +1,7 @@
-"""Join the modalities' opinions and the graphs', each as far as it has earned on dev.
+"""Pool the logits of each modality and of the graphs, with weights that are fitted on dev.
 
-Training cannot say how far. A fine-tuned encoder has seen the training labels, so there its
-features look better than they are, and whatever else could help seems to add nothing.
+The training set cannot give those weights. A fine-tuned encoder has seen the training labels, so
+there its features look better than they are, and whatever else could help seems to add nothing.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -15,12 +15,18 @@ from hgf.loop.dev_scores import dev_scores
 from hgf.models.calibration import HIGHEST, LOWEST
 from hgf.models.heads import Head
 
-HEAVIEST = 3.0
+HEAVIEST = 3.0  # The most weight that a modality can get
 PULL = 1.0  # In nats, towards the weights' starting values. Only a small dev set feels it.
 
 
 class Standing(nn.Module):
-    """What dev has shown of one modality."""
+    """What dev has shown of one modality.
+
+    Attributes:
+        weight: How much its evidence counts where another modality leads.
+        merit: Its weighted F1 alone.
+        centre: Its mean logits.
+    """
 
     weight: Tensor
     merit: Tensor
@@ -48,6 +54,7 @@ class Pool(nn.Module):
         self.register_buffer("share", torch.zeros(()))
 
     def forward(self, opinions: Mapping[str, Head], graph: Tensor) -> Tensor:
+        """The pooled logits, from each modality's head in `opinions` and the `graph`'s logits."""
         return self._joiner(opinions, graph)(self.share, self._stacked("weight"))
 
     def fit(
@@ -57,19 +64,22 @@ class Pool(nn.Module):
         classes: Tensor,
         class_weights: Tensor | None,
     ) -> None:
-        """To labelled utterances that training has not seen."""
+        """Fit the share and standings to the true `classes` of utterances unseen in training."""
         from scipy.optimize import minimize  # Prediction starts sooner without it.
 
         for m, head in opinions.items():
             if head.present.any():
-                logits, truth = head.logits[head.present], classes[head.present]
+                logits = head.logits[head.present]
+                truth = classes[head.present]
                 scores = dev_scores(logits.softmax(dim=1).cpu().numpy(), truth.cpu().numpy())
                 self._of(m, "merit").fill_(scores["dev_weighted_f1"])
                 self._of(m, "centre").copy_(logits.mean(dim=0))
-        join, count = self._joiner(opinions, graph), len(classes)
-        # A sharpness, so that no weight has to stand in for one; the share; each modality's weight
-        usual = [1.0, 0.0, *[1.0] * len(opinions)]
-        bounds = [(1 / HIGHEST, 1 / LOWEST), (0, 1), *[(0, HEAVIEST)] * len(opinions)]
+        join = self._joiner(opinions, graph)
+        count = len(classes)
+        # The values are a sharpness, the share, and each modality's weight. The sharpness is then
+        # dropped: it is there so that no weight has to stand in for a temperature.
+        usual = [1.0, 0.0] + [1.0] * len(opinions)
+        bounds = [(1 / HIGHEST, 1 / LOWEST), (0, 1)] + [(0, HEAVIEST)] * len(opinions)
 
         @torch.enable_grad()
         def loss_and_slopes(values: np.ndarray) -> tuple[float, np.ndarray]:
@@ -90,7 +100,7 @@ class Pool(nn.Module):
     def _joiner(
         self, opinions: Mapping[str, Head], graph: Tensor
     ) -> Callable[[Tensor, Tensor], Tensor]:
-        """From the share and the modalities' weights to the pool's logits."""
+        """A function from the share and the modalities' weights to the pool's logits."""
         logits = torch.stack([opinions[m].logits for m in self.standings])
         present = torch.stack([opinions[m].present for m in self.standings])
         leader = torch.where(present, self._stacked("merit")[:, None], -1).argmax(dim=0)
@@ -98,9 +108,12 @@ class Pool(nn.Module):
         # An utterance with no modality at all has only its neighbours to go by.
         leading = (logits * leads[..., None]).sum(dim=0) + graph * ~present.any(dim=0)[:, None]
         evidence = (logits - self._stacked("centre")[:, None]) * (present & ~leads)[..., None]
-        return lambda share, weights: (
-            leading + (weights[:, None, None] * evidence).sum(dim=0)
-        ).lerp(graph, share)
+
+        def join(share: Tensor, weights: Tensor) -> Tensor:
+            pooled = leading + (weights[:, None, None] * evidence).sum(dim=0)
+            return pooled.lerp(graph, share)
+
+        return join
 
     def _of(self, modality: str, fact: str) -> Tensor:
         return self.standings[modality].get_buffer(fact)

@@ -18,6 +18,8 @@ DIALOGUES_PER_BATCH = 32
 
 @dataclass(frozen=True)
 class Prediction:
+    """A model's answers for every node of some graphs, in order."""
+
     probabilities: np.ndarray  # (nodes, classes): the vote
     raw_confidence: np.ndarray  # (nodes,): the highest of them, before any calibration
     heads: dict[str, np.ndarray]  # (nodes,): each head's own class, UNKNOWN where it is masked
@@ -28,7 +30,7 @@ class Prediction:
 def predict(
     network: nn.Module, graphs: Sequence[Graph], without: Collection[str] = ()
 ) -> Prediction:
-    """The modalities in `without` are masked throughout."""
+    """Run `network` on `graphs`, with the modalities in `without` masked. It does not calibrate."""
     outputs = outputs_of(network, graphs, without)
     heads = {}
     for name in outputs[0].emotion:
@@ -44,6 +46,7 @@ def predict(
 def outputs_of(
     network: nn.Module, graphs: Sequence[Graph], without: Collection[str] = ()
 ) -> list[Output]:
+    """As `predict`, but giving each batch's whole `Output`."""
     network.eval()
     device = next(network.parameters()).device
     outputs = []

@@ -7,11 +7,20 @@ from torch.nn.utils.rnn import PackedSequence
 from hgf.nn.cpu.gru_steps import GRUSteps
 from hgf.nn.cpu.onednn_linear import linear
 
-LONGEST_PACKED = 256
+LONGEST_PACKED = 256  # Past this many utterances, each dialogue goes through the RNN alone.
 
 
 class ContextRNN(nn.Module):
-    """A bidirectional RNN over each dialogue: `(nodes, in_width)` to `(nodes, width)`."""
+    """A bidirectional RNN over each dialogue: `(nodes, in_width)` to `(nodes, width)`.
+
+    Call it with the nodes and `batch.lengths`.
+
+    Args:
+        in_width: The width of the input.
+        width: The width of the output, of which each direction gives half.
+        kind: `nn.GRU` or `nn.LSTM`.
+        layers: How many are stacked.
+    """
 
     def __init__(
         self, in_width: int, width: int, kind: type[nn.GRU | nn.LSTM] = nn.GRU, layers: int = 1
@@ -34,21 +43,26 @@ class ContextRNN(nn.Module):
         if len(lengths) == 1 or lengths.max() > LONGEST_PACKED:
             return torch.cat([self.rnn(part)[0] for part in x.split(lengths.tolist())])
         forwards, _, sizes = _packing(lengths)
-        order, back = (n.to(x.device, non_blocking=True) for n in (forwards, forwards.argsort()))
-        return self.rnn(PackedSequence(x[order], sizes))[0].data[back]
+        order = forwards.to(x.device, non_blocking=True)
+        back = forwards.argsort().to(x.device, non_blocking=True)
+        packed, _ = self.rnn(PackedSequence(x[order], sizes))
+        return packed.data[back]
 
     def _gru_on_cpu(self, x: Tensor, lengths: Tensor) -> Tensor:
+        """The same GRU on `GRUSteps`, which is faster there."""
         forwards, backwards, sizes = _packing(lengths)
         given = linear(x, torch.cat(self._both("weight_ih")), torch.cat(self._both("bias_ih")))
         # Each node is two rows here, one for each direction.
         order = torch.cat([2 * forwards, 2 * backwards + 1])
         packed = given.view(len(order), -1).index_select(0, order).unflatten(0, (2, -1))
-        hidden = (torch.stack(self._both(name)) for name in ("weight_hh", "bias_hh"))
+        weight = torch.stack(self._both("weight_hh"))
+        bias = torch.stack(self._both("bias_hh"))
         with torch.autocast("cpu", enabled=False):
-            states = GRUSteps.apply(packed.float(), *hidden, sizes.tolist())
+            states = GRUSteps.apply(packed.float(), weight, bias, sizes.tolist())
         return states.flatten(0, 1).index_select(0, order.argsort()).view(len(x), -1)
 
     def _both(self, name: str) -> list[Tensor]:
+        """The first layer's parameter of this name, for each direction."""
         return [getattr(self.rnn, f"{name}_l0{direction}") for direction in ("", "_reverse")]
 
 
@@ -59,4 +73,6 @@ def _packing(lengths: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     running = torch.arange(int(lengths[0]))[:, None] < lengths
     step, dialogue = running.nonzero().T
     ends = ends[longest_first][dialogue]
-    return ends - lengths[dialogue] + step, ends - 1 - step, running.sum(dim=1)
+    forwards = ends - lengths[dialogue] + step
+    backwards = ends - 1 - step
+    return forwards, backwards, running.sum(dim=1)

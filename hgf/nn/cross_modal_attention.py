@@ -1,4 +1,4 @@
-"""One modality asks another about the utterances nearby."""
+"""Attention from one modality to another, over the utterances nearby."""
 
 import torch
 from torch import Tensor, nn
@@ -9,7 +9,11 @@ from hgf.nn.neighbourhood import Neighbourhood, split_heads
 class CrossModalAttention(nn.Module):
     """`c_i = b_i + O Σ_{j in N(i)} softmax_j(Q a_i · K b_j / √(width / heads)) V b_j`.
 
-    `a` asks and `b` answers; both, and the result, are `(nodes, width)`.
+    Call it with `a`, the nodes that ask, `b`, the nodes that answer, and the `Neighbourhood`.
+
+    Args:
+        width: The width of `a`, `b` and the result.
+        heads: How many attention heads share that width.
     """
 
     def __init__(self, width: int, heads: int) -> None:

@@ -1,4 +1,4 @@
-"""One stream asks another about the whole dialogue."""
+"""Attention from one sequence of nodes to another, over the whole dialogue."""
 
 from torch import Tensor, nn
 
@@ -8,7 +8,11 @@ from hgf.nn.temporal_attention import attend_within_dialogues
 class DialogueAttention(nn.Module):
     """`O Σ_j softmax_j(Q a_i · K b_j / √(width / heads)) V b_j`, over `i`'s dialogue.
 
-    `a` asks and `b` answers; both, and the result, are `(nodes, width)`.
+    Call it with `a`, the nodes that ask, `b`, the nodes that answer, and `batch.lengths`.
+
+    Args:
+        width: The width of `a`, `b` and the result.
+        heads: How many attention heads share that width.
     """
 
     def __init__(self, width: int, heads: int) -> None:

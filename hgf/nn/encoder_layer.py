@@ -7,7 +7,15 @@ from hgf.nn.temporal_attention import attend_within_dialogues
 
 
 class EncoderLayer(nn.Module):
-    """As PyTorch's `TransformerEncoderLayer`, for `(nodes, width)` in and out. No positions."""
+    """PyTorch's `TransformerEncoderLayer` over each dialogue. It adds no positions.
+
+    Call it with the nodes and `batch.lengths`.
+
+    Args:
+        width: The width of the nodes, in and out.
+        heads: How many attention heads share that width.
+        dropout: The dropout after attention, and within the feed-forward block.
+    """
 
     def __init__(self, width: int, heads: int, dropout: float) -> None:
         super().__init__()
@@ -22,6 +30,6 @@ class EncoderLayer(nn.Module):
         return self.update(x, attend_within_dialogues(query, key, value, lengths, self.heads))
 
     def update(self, x: Tensor, heard: Tensor) -> Tensor:
-        """All that follows attention."""
+        """The rest of the layer, given the nodes `x` and what their attention `heard`."""
         x = self.norms[0](x + self.out(heard))
         return self.norms[1](x + self.feed_forward(x))

@@ -6,9 +6,11 @@ from hgf.nn.neighbourhood import Neighbourhood
 
 
 class GraphConv(nn.Module):
-    """`m_i = W1 h_i + W2 Σ_{j in N(i)} h_j + b`, for `(nodes, width)` in and out.
+    """`m_i = W1 h_i + W2 Σ_{j in N(i)} h_j + b`. Call it with the nodes and the `Neighbourhood`.
 
-    With `mean`, the sum is a mean, so that a node's many neighbours do not swamp it.
+    Args:
+        width: The width of the nodes, in and out.
+        mean: Take a mean in place of the sum, so that many neighbours do not swamp a node.
     """
 
     def __init__(self, width: int, mean: bool = False) -> None:

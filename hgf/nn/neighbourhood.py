@@ -15,13 +15,20 @@ MIN_BLOCK = 8
 
 @dataclass(frozen=True)
 class Neighbourhood:
-    """Edges join only nodes within `reach` of each other, so they lie in a band.
+    """A batch's edges, as the graph layers take them. `neighbourhood_of(batch)` makes one.
 
+    Edges join only nodes that are near each other, so they lie in a band of the adjacency matrix.
     The band is cut into blocks of receivers. Each block sees its own nodes and `reach` more on
-    either side, so memory grows with nodes times reach, never with nodes squared.
+    either side, so memory grows with nodes times reach, and never with nodes squared.
+
+    Args:
+        relation: `(blocks, receivers, senders)`, each pair's relation, or `NO_EDGE`.
+        relations: How many relations there are.
+        nodes: How many nodes there are.
+        reach: The greatest distance that an edge spans.
     """
 
-    relation: Tensor  # (blocks, receivers, senders), NO_EDGE where there is none
+    relation: Tensor
     relations: int
     nodes: int
     reach: int
@@ -30,6 +37,7 @@ class Neighbourhood:
     def from_edges(
         cls, edge_index: Tensor, edge_type: Tensor, nodes: int, relations: int, reach: int
     ) -> "Neighbourhood":
+        """Make one from `(2, edges)` of senders and receivers, and each edge's relation."""
         j, i = edge_index
         size = max(MIN_BLOCK, reach)
         relation = edge_type.new_full((math.ceil(nodes / size), size, size + 2 * reach), NO_EDGE)
@@ -38,6 +46,7 @@ class Neighbourhood:
         return cls(relation, relations, nodes, reach)
 
     def without_relations(self) -> "Neighbourhood":
+        """The same edges, all of one relation."""
         return replace(self, relation=self.relation.clamp(max=0), relations=1)
 
     @cached_property
@@ -54,7 +63,7 @@ class Neighbourhood:
 
     @property
     def sender_numbers(self) -> Tensor:
-        """`(blocks, 1, senders)`. A place past either end has the nearest node's number."""
+        """`(blocks, 1, senders)`: each sender's node. Padding repeats the first or the last."""
         blocks, size, senders = self.relation.shape
         numbers = torch.arange(-self.reach, blocks * size + self.reach, device=self.relation.device)
         return numbers.clamp(0, self.nodes - 1).unfold(0, senders, size)[:, None]
@@ -79,7 +88,9 @@ class _Overlapping(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, x: Tensor, blocks: int, size: int, reach: int) -> Tensor:
-        ctx.nodes, ctx.size, ctx.reach = len(x), size, reach
+        ctx.nodes = len(x)
+        ctx.size = size
+        ctx.reach = reach
         padded = functional.pad(x, (0, 0, reach, blocks * size + reach - len(x)))
         return padded.unfold(0, size + 2 * reach, size).mT
 

@@ -5,7 +5,12 @@ from torch import Tensor
 
 
 class Padding:
-    """Worked out on the host from `lengths`, so that nothing waits for the device."""
+    """Moves a batch's nodes into padded rows, and back.
+
+    Args:
+        lengths: `batch.lengths`. They are on the CPU, so nothing here waits for a GPU.
+        device: Where the nodes are.
+    """
 
     def __init__(self, lengths: Tensor, device: torch.device) -> None:
         occupied = torch.arange(int(lengths.max())) < lengths[:, None]

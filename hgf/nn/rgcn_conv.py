@@ -9,7 +9,13 @@ from hgf.nn.neighbourhood import Neighbourhood
 
 
 class RGCNConv(nn.Module):
-    """`h'_i = W_root h_i + b + Σ_r mean_{j in N_r(i)} W_r h_j`: `(nodes, in)` to `(nodes, out)`."""
+    """`h'_i = W_root h_i + b + Σ_r mean_{j in N_r(i)} W_r h_j`.
+
+    Args:
+        in_width: The width of the nodes that come in.
+        out_width: The width of the result.
+        relations: How many relations `r` there are. Each has its own `W_r`.
+    """
 
     def __init__(self, in_width: int, out_width: int, relations: int) -> None:
         super().__init__()
@@ -20,7 +26,7 @@ class RGCNConv(nn.Module):
         )
 
     def forward(self, x: Tensor, graph: Neighbourhood, weights: Tensor | None = None) -> Tensor:
-        """`weights`, as `(blocks, receivers, senders)`, scale each edge's term."""
+        """Convolve `x` over `graph`. `weights`, as `(blocks, receivers, senders)`, scale edges."""
         # One product gives every node's message under every relation; each edge picks one.
         messages = linear(x, self.weight.mT.flatten(0, 1)).view(-1, self.root.out_features)
         picked = graph.sender_numbers * graph.relations + graph.relation.clamp(min=0)

@@ -1,4 +1,4 @@
-"""A learnt vector for each speaker's place in the dialogue."""
+"""A learnt vector for the first speaker of a dialogue, one for the second, and so on."""
 
 from torch import Tensor, nn
 
@@ -6,7 +6,7 @@ PLACES = 10
 
 
 class SpeakerVectors(nn.Embedding):
-    """From speakers, numbered by first appearance, to vectors. Those past the ninth share one."""
+    """From `batch.speaker` to `(nodes, width)`. Speakers after the ninth share one vector."""
 
     def __init__(self, width: int) -> None:
         super().__init__(PLACES, width)

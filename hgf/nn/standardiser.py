@@ -1,4 +1,4 @@
-"""Features in units of their spread in training."""
+"""Scale each feature by its mean and standard deviation in training."""
 
 import torch
 from torch import Tensor, nn
@@ -8,7 +8,13 @@ FURTHEST = 5.0
 
 
 class Standardiser(nn.Module):
-    """`(x - mean) / spread` up to ±5, and zero for a masked node. Statistics travel as buffers."""
+    """`(x - mean) / spread`, limited to ±5, and zero for a node that is not `present`.
+
+    The statistics are buffers, so they are stored with the model.
+
+    Args:
+        width: How many features there are.
+    """
 
     mean: Tensor
     scale: Tensor
@@ -19,6 +25,7 @@ class Standardiser(nn.Module):
         self.register_buffer("scale", torch.ones(width))
 
     def fit(self, rows: Tensor) -> None:
+        """Take the statistics from the training features, as `(rows, width)`."""
         spread, mean = torch.std_mean(rows.double(), dim=0, correction=0)
         # A column that never varied taught the model nothing, whatever it holds later.
         varies = spread > 1e-6 * mean.abs() + 1e-12

@@ -18,7 +18,8 @@ from hgf.nn.encoder_layer import EncoderLayer
 from hgf.nn.graph_transformer import GraphTransformer
 from hgf.nn.rgcn_conv import RGCNConv
 
-LAYERS, HEADS = 2, 4
+LAYERS = 2
+HEADS = 4
 
 
 class COGMEN(Network):
@@ -38,6 +39,7 @@ class COGMEN(Network):
         self.head = classifier(width, width, classes, settings.dropout)
 
     def context(self, features: Tensor, lengths: Tensor) -> Tensor:
+        """Each utterance, as the Transformer reads it within its dialogue."""
         nodes = self.dropout(self.project(features))
         for layer in self.layers:
             nodes = layer(nodes, lengths)

@@ -35,10 +35,10 @@ class COLDFusion(Network):
         self.heads = nn.ModuleDict({name: nn.Linear(width, classes) for name in [FUSED, *dims]})
 
     def forward(self, batch: Batch) -> Output:
-        moments = [
-            self.moments[m](self.dropout(read(self.features(batch, m), batch.lengths)))
-            for m, read in self.context.items()
-        ]
+        moments = []
+        for m in self.modalities:
+            context = self.context[m](self.features(batch, m), batch.lengths)
+            moments.append(self.moments[m](self.dropout(context)))
         means, log_variances = torch.stack(moments).float().chunk(2, dim=2)
         variances = log_variances.exp()
         norms = variances.norm(dim=2)
@@ -48,6 +48,7 @@ class COLDFusion(Network):
         inputs = dict(zip(self.modalities, samples, strict=True))
         inputs[FUSED] = (weights[..., None] * means).sum(dim=0)
         output = with_side_heads(self.heads, inputs, batch)
+        # The KL divergence of each distribution from the standard normal
         from_normal = (means.square() + variances - log_variances - 1).sum(dim=2) / 2
         output.extras.update(norms=norms, weights=weights, from_normal=from_normal)
         return output
@@ -57,8 +58,10 @@ class COLDFusion(Network):
         seen = torch.stack([head.present for head in heads]) & (batch.y != UNKNOWN)
         chances = torch.stack([head.logits.detach().float().log_softmax(dim=1) for head in heads])
         errors = -chances.take_along_dim(batch.y.clamp(min=0)[None, :, None], dim=2)[..., 0]
-        lists = errors, output.extras["norms"], seen
-        cold = cold_loss(*lists) + cold_loss(*(x.flatten() for x in lists))
+        norms = output.extras["norms"]
+        within_modalities = cold_loss(errors, norms, seen)
+        across_modalities = cold_loss(errors.flatten(), norms.flatten(), seen.flatten())
+        cold = within_modalities + across_modalities
         return (
             emotion_loss(output, batch)
             + self.settings.cold_weight * cold
@@ -68,5 +71,6 @@ class COLDFusion(Network):
 
 def cold_loss(errors: Tensor, norms: Tensor, seen: Tensor) -> Tensor:
     """The KL divergence, both ways, between the softmaxes of errors and of `1 / norms`."""
-    p, q = (x.masked_fill(~seen, -1e9).log_softmax(dim=-1) for x in (errors, 1 / norms))
+    p = errors.masked_fill(~seen, -1e9).log_softmax(dim=-1)
+    q = (1 / norms).masked_fill(~seen, -1e9).log_softmax(dim=-1)
     return ((p.exp() - q.exp()) * (p - q)).sum()

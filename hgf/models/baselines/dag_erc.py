@@ -18,25 +18,29 @@ from hgf.nn.padding import Padding
 
 
 class Layer(nn.Module):
-    """It visits utterances in order: `(dialogues, longest, width)` in and out."""
+    """One pass through the utterances in order: `(dialogues, longest, width)` in and out."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.score = nn.Linear(width, 1, bias=False)
         self.relations = nn.Linear(2 * width, width, bias=False)
-        self.from_node, self.from_message = nn.GRUCell(width, width), nn.GRUCell(width, width)
+        self.from_node = nn.GRUCell(width, width)
+        self.from_message = nn.GRUCell(width, width)
 
     def forward(self, x: Tensor, previous: Tensor) -> Tensor:
-        """`previous` is on the host, from `previous_turns`."""
+        """`previous` comes from `previous_turns`, and is on the CPU."""
         states: list[Tensor] = []
         firsts = previous.amin(dim=0).clamp(min=0).tolist()
         own_turns = previous.to(x.device, non_blocking=True)
         for turn, (old, first) in enumerate(zip(x.unbind(dim=1), firsts, strict=True)):
             message = torch.zeros_like(old)
             if states:
-                earlier, own = torch.stack(states[first:], dim=1), own_turns[:, turn, None, None]
+                # A turn's parents run from its speaker's own last turn up to the turn before it.
+                earlier = torch.stack(states[first:], dim=1)
+                own = own_turns[:, turn, None, None]
                 places = torch.arange(first, turn, device=x.device)
                 weights = self.score(earlier).mT.masked_fill(places < own, -torch.inf).softmax(2)
+                # One relation for that speaker's turn, and one for all the others
                 related = torch.cat([places == own, places != own], dim=1)
                 message = self.relations(((weights * related) @ earlier).flatten(1))
             states.append(self.from_node(old, message) + self.from_message(message, old))
@@ -58,8 +62,10 @@ class DAGERC(Network):
         self.head = classifier(width, width, classes, settings.dropout)
 
     def forward(self, batch: Batch) -> Output:
-        features, padding = self.joined_features(batch), Padding(batch.lengths, batch.y.device)
-        states, previous = [padding.pad(self.project(features).relu())], previous_turns(batch)
+        features = self.joined_features(batch)
+        padding = Padding(batch.lengths, batch.y.device)
+        states = [padding.pad(self.project(features).relu())]
+        previous = previous_turns(batch)
         for layer in self.layers:
             states.append(layer(states[-1], previous))
         read = self.read_states(padding.unpad(torch.cat(states, dim=2)))
@@ -73,6 +79,7 @@ def previous_turns(batch: Batch) -> Tensor:
         row = list(range(-1, int(batch.lengths.max()) - 1))  # Padding has one parent.
         latest: dict[int, int] = {}
         for turn, speaker in enumerate(speakers.tolist()):
-            row[turn], latest[speaker] = latest.get(speaker, -1), turn
+            row[turn] = latest.get(speaker, -1)
+            latest[speaker] = turn
         rows.append(row)
     return torch.tensor(rows)

@@ -21,7 +21,7 @@ STEPS = 2
 
 
 class Reasoner(nn.Module):
-    """An LSTM that asks the dialogue's memory, and hears the answer in its next step."""
+    """An LSTM that attends over the dialogue, and reads the result at its next step."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -30,7 +30,9 @@ class Reasoner(nn.Module):
         self.cell = nn.LSTMCell(2 * width, width)
 
     def forward(self, context: Tensor, lengths: Tensor) -> Tensor:
-        query, memory, state = self.first_query(context), self.memory(context), None
+        query = self.first_query(context)
+        memory = self.memory(context)
+        state = None
         for _ in range(STEPS):
             state = self.cell(query, state)
             recalled = attend_within_dialogues(state[0], memory, memory, lengths)
@@ -52,12 +54,14 @@ class DialogueCRN(Network):
 
     def speaker_context(self, features: Tensor, batch: Batch) -> Tensor:
         """Each speaker's own utterances, read as a sequence of their own."""
-        voices, order = (batch.batch * batch.num_nodes + batch.speaker).sort(stable=True)
+        voices = batch.batch * batch.num_nodes + batch.speaker  # Unique to a dialogue's speaker
+        voices, order = voices.sort(stable=True)
         lengths = voices.unique_consecutive(return_counts=True)[1].cpu()
         return self.speaker(features[order], lengths)[order.argsort()]
 
     def forward(self, batch: Batch) -> Output:
-        features, lengths = self.joined_features(batch), batch.lengths
+        features = self.joined_features(batch)
+        lengths = batch.lengths
         contexts = self.situation(features, lengths), self.speaker_context(features, batch)
         clues = [
             reason(self.dropout(context), lengths)

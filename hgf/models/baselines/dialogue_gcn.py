@@ -43,7 +43,8 @@ class DialogueGCN(Network):
         return scores.masked_fill(~graph.joined, torch.finfo(scores.dtype).min).softmax(dim=2)
 
     def forward(self, batch: Batch) -> Output:
-        lengths, graph = batch.lengths, neighbourhood_of(batch)
+        lengths = batch.lengths
+        graph = neighbourhood_of(batch)
         context = self.dropout(self.context(self.joined_features(batch), lengths))
         related = self.rgcn(context, graph, self.edge_weights(context, graph)).relu()
         nodes = torch.cat([context, self.graph_conv(related, graph).relu()], dim=1)

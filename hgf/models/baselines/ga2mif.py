@@ -24,18 +24,19 @@ from hgf.nn.dialogue_attention import DialogueAttention
 from hgf.nn.feed_forward import feed_forward
 from hgf.nn.graph_attention import GATv2
 
-HEADS, SPEAKER_SCALE = 8, 1.6
+HEADS = 8
+SPEAKER_SCALE = 1.6
 
 
 class CrossLayer(nn.Module):
-    """A modality answers each other modality's queries, and takes in its own answers."""
+    """Attention between modalities. Each answers the others' queries, and keeps its answers."""
 
     def __init__(self, modalities: Sequence[str], width: int, dropout: float) -> None:
         super().__init__()
-        heads, pairs = math.gcd(HEADS, width), permutations(modalities, 2)
-        self.attention = nn.ModuleDict(
-            {"+".join(p): DialogueAttention(width, heads) for p in pairs}
-        )
+        heads = math.gcd(HEADS, width)
+        self.attention = nn.ModuleDict()
+        for asking, answering in permutations(modalities, 2):
+            self.attention[f"{asking}+{answering}"] = DialogueAttention(width, heads)
         self.dropout = nn.Dropout(dropout)
         self.feed_forward = nn.ModuleDict(
             {m: feed_forward(width, 2 * width, width, dropout) for m in modalities}
@@ -59,7 +60,8 @@ class GA2MIF(Network):
 
     def __init__(self, settings: Settings, dims: Mapping[str, int], classes: int) -> None:
         super().__init__(settings, dims, classes)
-        width, crossings = settings.width, settings.cross_layers if len(dims) > 1 else 0
+        width = settings.width
+        crossings = settings.cross_layers if len(dims) > 1 else 0
         self.front_end = FrontEnd(dims, width, SPEAKER_SCALE)
         self.graphs = nn.ModuleDict({m: GATv2(width, GRAPH_HEADS) for m in dims})
         self.norms = nn.ModuleDict({m: nn.LayerNorm(width) for m in dims})
@@ -70,7 +72,9 @@ class GA2MIF(Network):
         self.head = nn.Linear(width, classes)
 
     def within_modalities(self, batch: Batch) -> dict[str, Tensor]:
-        streams, edges = self.front_end(self, batch), batch.edge_index
+        """The first stage: each modality's nodes after graph attention over its own window."""
+        streams = self.front_end(self, batch)
+        edges = batch.edge_index
         for _ in range(self.settings.layers):
             streams = {m: self.norms[m](x + self.graphs[m](x, edges)) for m, x in streams.items()}
         return streams

@@ -27,8 +27,12 @@ from hgf.nn.graph_transformer import GraphTransformer
 from hgf.nn.neighbourhood import Neighbourhood
 from hgf.nn.rgcn_conv import RGCNConv
 
-LAYERS, HEADS, TOKENS = 2, 4, 16
-CONSENSUS_WIDTH, MARGIN, MOST_CONTRASTED = 64, 100.0, 1024
+LAYERS = 2
+HEADS = 4
+TOKENS = 16
+CONSENSUS_WIDTH = 64
+MARGIN = 100.0
+MOST_CONTRASTED = 1024
 
 
 def encoder(in_width: int, width: int, dropout: float) -> nn.Module:
@@ -36,8 +40,10 @@ def encoder(in_width: int, width: int, dropout: float) -> nn.Module:
 
 
 class PromptedLayer(EncoderLayer):
+    """A Transformer layer in which each utterance sees learnt tokens, and no other utterance."""
+
     def prompted(self, x: Tensor) -> Tensor:
-        """The first rows are the tokens. Every row attends to those, and to itself."""
+        """The first `TOKENS` rows of `x` are tokens. Each row attends to those and to itself."""
         query, key, value = self.query_key_value(x).view(len(x), 3, HEADS, -1).permute(1, 2, 0, 3)
         own = (query * key).sum(dim=2, keepdim=True)
         is_token = torch.arange(len(x), device=x.device)[:, None] < TOKENS
@@ -71,7 +77,8 @@ class GCCL(Network):
 
     def __init__(self, settings: Settings, dims: Mapping[str, int], classes: int) -> None:
         super().__init__(settings, dims, classes)
-        width, dropout = settings.width, settings.dropout
+        width = settings.width
+        dropout = settings.dropout
         self.project = nn.Linear(sum(dims.values()), width)
         self.layers = nn.ModuleList(EncoderLayer(width, HEADS, dropout) for _ in range(LAYERS))
         # Each encoder's last bias is the learnt vector for its modality.
@@ -82,16 +89,20 @@ class GCCL(Network):
         self.consensus = nn.ModuleDict(
             {m: Consensus(dims[m], width, classes, dropout) for m in dims}
         )
-        read = width + len(dims) * (CONSENSUS_WIDTH + width)
-        self.head = classifier(read, width, classes, dropout)
+        joined_width = width + len(dims) * (CONSENSUS_WIDTH + width)
+        self.head = classifier(joined_width, width, classes, dropout)
 
     def forward(self, batch: Batch) -> Output:
-        context, graph = self.dropout(self.project(self.joined_features(batch))), two_rows(batch)
+        context = self.dropout(self.project(self.joined_features(batch)))
+        graph = two_rows(batch)
         for layer in self.layers:
             context = layer(context, batch.lengths)
-        read, agreed, plain = [context], {}, graph.without_relations()
+        read = [context]
+        agreed = {}
+        plain = graph.without_relations()
         for m in self.modalities:
             features = self.features(batch, m)
+            # Context and modality nodes alternate, and only the context nodes are read.
             nodes = torch.stack([context, self.encoders[m](features)], dim=1).flatten(0, 1)
             nodes = self.transformer_conv(self.rgcn(nodes, graph), plain)[::2]
             agreed[m] = self.consensus[m](features)
@@ -120,14 +131,16 @@ def two_rows(batch: Batch) -> Neighbourhood:
 
     A relation says whether the edge crosses rows, changes speaker, and comes from earlier.
     """
-    (j, i), kind = 2 * batch.edge_index, batch.edge_type % 4
+    j, i = 2 * batch.edge_index
+    kind = batch.edge_type % 4
     edges = torch.stack([torch.cat([j, j + 1]), torch.cat([i, i])])
-    kinds, nodes = torch.cat([kind, kind + 4]), 2 * batch.num_nodes
+    kinds = torch.cat([kind, kind + 4])
+    nodes = 2 * batch.num_nodes
     return Neighbourhood.from_edges(edges, kinds, nodes, RELATIONS, 2 * batch.reach + 1)
 
 
 def prototype_loss(vectors: Tensor, centres: Tensor, classes: Tensor, seen: Tensor) -> Tensor:
-    """Draw vectors to their class's centre, and keep centres apart. Modalities come first."""
+    """Draw `(modalities, nodes, width)` vectors to their class's centre, and keep centres apart."""
     distances = (vectors - centres[:, classes.clamp(min=0)]).square().sum(dim=2)
     # The sum over unordered pairs of centres, over C(C - 1), is their unbiased variance.
     apart = centres.var(dim=1, correction=min(1, centres.shape[1] - 1)).sum(dim=1)
@@ -137,10 +150,10 @@ def prototype_loss(vectors: Tensor, centres: Tensor, classes: Tensor, seen: Tens
 def contrastive_loss(vectors: Tensor, groups: Tensor, seen: Tensor) -> Tensor:
     """SupCon on `(modalities, nodes, width)`. Positives agree in every column of `groups`."""
     alike = (groups[:, None] == groups).all(dim=2).repeat(len(vectors), len(vectors))
-    vectors, seen = vectors.flatten(0, 1), seen.flatten()
+    vectors = vectors.flatten(0, 1)
+    seen = seen.flatten()
     others = seen[:, None] & seen & ~torch.eye(len(seen), dtype=torch.bool, device=seen.device)
     scores = (vectors @ vectors.T).float().masked_fill(~others, -1e9).log_softmax(dim=1)
     positives = (alike & others).sum(dim=1)
-    return -mean_where(
-        (scores * (alike & others)).sum(dim=1) / positives.clamp(min=1), positives > 0
-    )
+    mean_scores = (scores * (alike & others)).sum(dim=1) / positives.clamp(min=1)
+    return -mean_where(mean_scores, positives > 0)

@@ -36,7 +36,7 @@ def subspace(width: int, dropout: float) -> nn.Module:
 
 
 class Stage(nn.Module):
-    """From one stream or two to `(nodes, width)`."""
+    """Fuses one or two streams into `(nodes, width)`, by `depth` rounds of graph attention."""
 
     def __init__(self, streams: int, width: int, depth: int, dropout: float) -> None:
         super().__init__()
@@ -47,9 +47,10 @@ class Stage(nn.Module):
         self.join = nn.Linear(streams * width, width)
 
     def forward(self, batch: Batch, *streams: Tensor) -> Tensor:
-        x, graph = torch.cat(streams), stream_edges(batch, len(streams))
+        x = torch.cat(streams)
+        edges, types = stream_edges(batch, len(streams))
         for _ in range(self.depth):
-            x = self.norms[0](x + self.attention(x, *graph))
+            x = self.norms[0](x + self.attention(x, edges, types))
             x = self.norms[1](x + self.feed_forward(x))
         return self.join(torch.cat(x.chunk(len(streams)), dim=1))
 
@@ -60,15 +61,18 @@ class GraphCFC(Network):
 
     def __init__(self, settings: Settings, dims: Mapping[str, int], classes: int) -> None:
         super().__init__(settings, dims, classes)
-        width, dropout, several = settings.width, settings.dropout, len(dims) > 1
+        width = settings.width
+        dropout = settings.dropout
+        several = len(dims) > 1
         self.order = [name for name in ORDER if name in dims or (name == SHARED and several)]
         self.front_end = FrontEnd(dims, width)
         self.private = nn.ModuleDict({m: subspace(width, dropout) for m in dims})
         if several:
             self.shared = subspace(width, dropout)
             self.join_shared = nn.Linear(len(dims) * width, width)
+        streams_in_stage = 2 if several else 1
         self.stages = nn.ModuleList(
-            Stage(1 + several, width, settings.layers, dropout) for _ in dims
+            Stage(streams_in_stage, width, settings.layers, dropout) for _ in dims
         )
         self.heads = nn.ModuleDict({n: nn.Linear(width, classes) for n in [FUSED, *self.order]})
 

@@ -21,7 +21,7 @@ from hgf.nn.graph_attention import GAT
 
 
 class Stack(nn.Module):
-    """From streams to as many streams, each mapped from what it was at every depth."""
+    """`depth` rounds of graph attention over some streams. The result reads every round."""
 
     def __init__(self, width: int, depth: int) -> None:
         super().__init__()
@@ -30,7 +30,8 @@ class Stack(nn.Module):
         self.join = nn.Linear((depth + 1) * width, width)
 
     def forward(self, batch: Batch, *streams: Tensor) -> tuple[Tensor, ...]:
-        states, (edges, _) = [torch.cat(streams)], stream_edges(batch, len(streams))
+        states = [torch.cat(streams)]
+        edges, _ = stream_edges(batch, len(streams))
         for _ in range(self.depth):
             states.append(states[-1] + self.attention(states[-1], edges))
         return self.join(torch.cat(states, dim=1)).chunk(len(streams))
@@ -54,7 +55,8 @@ class GraphMFT(Network):
         results: dict[str, list[Tensor]] = {m: [] for m in streams}
         for name, stack in self.stacks.items():
             pair = name.split("+")
-            for m, result in zip(pair, stack(batch, *(streams[m] for m in pair)), strict=True):
+            inputs = [streams[m] for m in pair]
+            for m, result in zip(pair, stack(batch, *inputs), strict=True):
                 results[m].append(result)
         sums = [torch.stack(parts).sum(dim=0) for parts in results.values()]
         return sole_head(self.head, self.join(torch.cat(sums, dim=1)))

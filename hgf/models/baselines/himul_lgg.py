@@ -38,15 +38,13 @@ class HiMulLGG(Network):
         self.rgcn = RGCNConv(joined, width, RELATIONS)
         self.graph_conv = GraphConv(width)
         inputs = {FUSED: width + joined} | dict.fromkeys(dims, width)
-        self.heads = nn.ModuleDict(
-            {
-                name: classifier(size, width, classes, settings.dropout)
-                for name, size in inputs.items()
-            }
-        )
+        self.heads = nn.ModuleDict()
+        for name, in_width in inputs.items():
+            self.heads[name] = classifier(in_width, width, classes, settings.dropout)
 
     def forward(self, batch: Batch) -> Output:
-        lengths, graph = batch.lengths, neighbourhood_of(batch)
+        lengths = batch.lengths
+        graph = neighbourhood_of(batch)
         plain = graph.without_relations()
         context = {
             m: self.dropout(read(self.features(batch, m), lengths))

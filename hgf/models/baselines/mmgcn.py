@@ -20,7 +20,9 @@ from hgf.nn.context_rnn import ContextRNN
 from hgf.nn.padding import Padding
 from hgf.nn.speaker_vectors import SpeakerVectors
 
-LAYERS, INITIAL_SHARE, IDENTITY_DECAY = 4, 0.1, 0.5
+LAYERS = 4
+INITIAL_SHARE = 0.1
+IDENTITY_DECAY = 0.5
 MAX_UTTERANCES = 2000
 
 
@@ -31,14 +33,12 @@ class MMGCN(Network):
     def __init__(self, settings: Settings, dims: Mapping[str, int], classes: int) -> None:
         super().__init__(settings, dims, classes)
         width = settings.width
-        self.encoders = nn.ModuleDict(
-            {
-                m: ContextRNN(dims[m], width, nn.LSTM, 2)
-                if m == "text"
-                else nn.Linear(dims[m], width)
-                for m in dims
-            }
-        )
+        self.encoders = nn.ModuleDict()
+        for m in dims:
+            if m == "text":
+                self.encoders[m] = ContextRNN(dims[m], width, nn.LSTM, layers=2)
+            else:
+                self.encoders[m] = nn.Linear(dims[m], width)
         self.speakers = SpeakerVectors(width)
         self.layers = nn.ModuleList(nn.Linear(width, width, bias=False) for _ in range(LAYERS))
         self.head = classifier(2 * width * len(dims), width, classes, settings.dropout)
@@ -49,11 +49,13 @@ class MMGCN(Network):
             raise UserError(f"mmgcn has a limit of {MAX_UTTERANCES:,} utterances in a dialogue.")
         padding = Padding(lengths, batch.speaker.device)
         speakers = self.speakers(batch.speaker)
-        encoded = [
-            encoder(self.features(batch, m), *[lengths] * (m == "text")) + speakers
-            for m, encoder in self.encoders.items()
-        ]
-        first = nodes = torch.stack([padding.pad(x) for x in encoded], dim=1)
+        encoded = []
+        for m, encoder in self.encoders.items():
+            x = self.features(batch, m)
+            x = encoder(x, lengths) if m == "text" else encoder(x)
+            encoded.append(x + speakers)
+        first = torch.stack([padding.pad(x) for x in encoded], dim=1)
+        nodes = first
         within, across = adjacency(first.float(), padding.occupied)
         # GCNII: each layer keeps a share of the input, and deeper ones stay nearer the identity.
         for depth, layer in enumerate(self.layers, start=1):

@@ -16,4 +16,5 @@ class NoContext(Network):
         self.head = classifier(settings.width, settings.width, classes, settings.dropout)
 
     def forward(self, batch: Batch) -> Output:
-        return sole_head(self.head, self.dropout(self.project(self.joined_features(batch)).relu()))
+        nodes = self.project(self.joined_features(batch)).relu()
+        return sole_head(self.head, self.dropout(nodes))

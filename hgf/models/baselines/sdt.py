@@ -26,13 +26,16 @@ HEADS = 8
 
 
 class GatedTransformer(nn.Module):
+    """A Transformer layer in which `target` attends to `source`, with a gate on its output."""
+
     def __init__(self, width: int, dropout: float) -> None:
         super().__init__()
         self.attention = DialogueAttention(width, math.gcd(HEADS, width))
         self.feed_forward = nn.Sequential(
             nn.LayerNorm(width), feed_forward(width, width, width, dropout, nn.GELU)
         )
-        self.dropout, self.gate = nn.Dropout(dropout), nn.Linear(width, width, bias=False)
+        self.dropout = nn.Dropout(dropout)
+        self.gate = nn.Linear(width, width, bias=False)
 
     def forward(self, target: Tensor, source: Tensor, lengths: Tensor) -> Tensor:
         x = target + self.dropout(self.attention(target, source, lengths))
@@ -47,7 +50,8 @@ class SDT(Network):
 
     def __init__(self, settings: Settings, dims: Mapping[str, int], classes: int) -> None:
         super().__init__(settings, dims, classes)
-        width, dropout = settings.width, settings.dropout
+        width = settings.width
+        dropout = settings.dropout
         self.project = nn.ModuleDict({m: nn.Linear(dims[m], width, bias=False) for m in dims})
         self.speakers = SpeakerVectors(width)
         self.transformers = nn.ModuleDict(
@@ -62,9 +66,9 @@ class SDT(Network):
     def forward(self, batch: Batch) -> Output:
         places = positions(batch.lengths, self.settings.width).to(batch.y.device, non_blocking=True)
         added = places + self.speakers(batch.speaker)
-        read = {
-            m: self.dropout(p(self.features(batch, m)) + added) for m, p in self.project.items()
-        }
+        read = {}
+        for m, project in self.project.items():
+            read[m] = self.dropout(project(self.features(batch, m)) + added)
         streams = {}
         for m, join in self.join.items():
             heard = [self.transformers[f"{m}+{n}"](read[m], read[n], batch.lengths) for n in read]
@@ -80,7 +84,8 @@ class SDT(Network):
             name: (head.logits.float() / self.settings.distillation_temperature).log_softmax(dim=1)
             for name, head in output.emotion.items()
         }
-        total, teacher = emotion_loss(output, batch), softened.pop(FUSED)
+        total = emotion_loss(output, batch)
+        teacher = softened.pop(FUSED)
         for m, pupil in softened.items():
             divergence = (teacher.exp() * (teacher - pupil)).sum(dim=1)
             total = total + mean_where(divergence, output.emotion[m].present)

@@ -13,7 +13,8 @@ from hgf.nn.context_rnn import ContextRNN
 from hgf.nn.speaker_vectors import SpeakerVectors
 
 GRAPH_HEADS = 4
-SAME_SPEAKER, OTHER_SPEAKER, CROSSING = EDGE_TYPES = range(3)
+EDGE_TYPES = range(3)
+SAME_SPEAKER, OTHER_SPEAKER, CROSSING = EDGE_TYPES
 
 
 class StreamSettings(Network.Settings):
@@ -21,9 +22,12 @@ class StreamSettings(Network.Settings):
 
 
 class TextReader(nn.Module):
+    """A BiLSTM over the dialogue, between two linear layers."""
+
     def __init__(self, in_width: int, width: int) -> None:
         super().__init__()
-        self.widen, self.narrow = nn.Linear(in_width, 2 * width), nn.Linear(2 * width, width)
+        self.widen = nn.Linear(in_width, 2 * width)
+        self.narrow = nn.Linear(2 * width, width)
         self.context = ContextRNN(2 * width, 2 * width, nn.LSTM, layers=2)
 
     def forward(self, x: Tensor, lengths: Tensor) -> Tensor:
@@ -35,13 +39,16 @@ class FrontEnd(nn.Module):
 
     def __init__(self, dims: Mapping[str, int], width: int, speaker_scale: float = 1.0) -> None:
         super().__init__()
-        self.readers = nn.ModuleDict(
-            {m: (TextReader if m == "text" else nn.Linear)(dims[m], width) for m in dims}
-        )
-        self.speakers, self.speaker_scale = SpeakerVectors(width), speaker_scale
+        self.readers = nn.ModuleDict()
+        for m in dims:
+            reader = TextReader if m == "text" else nn.Linear
+            self.readers[m] = reader(dims[m], width)
+        self.speakers = SpeakerVectors(width)
+        self.speaker_scale = speaker_scale
 
     def forward(self, network: Network, batch: Batch) -> dict[str, Tensor]:
-        streams, speakers = {}, self.speaker_scale * self.speakers(batch.speaker)
+        streams = {}
+        speakers = self.speaker_scale * self.speakers(batch.speaker)
         for m, read in self.readers.items():
             x = network.features(batch, m)
             x = read(x, batch.lengths) if m == "text" else read(x).tanh()
@@ -54,7 +61,8 @@ def stream_edges(batch: Batch, streams: int) -> tuple[Tensor, Tensor]:
 
     Each has the window's edges. Between two, only an utterance's own nodes are joined.
     """
-    edges, types = batch.edge_index, crosses_speakers(batch.edge_type)
+    edges = batch.edge_index
+    types = crosses_speakers(batch.edge_type)
     if streams == 1:
         return edges, types
     nodes = torch.arange(2 * batch.num_nodes, device=edges.device)

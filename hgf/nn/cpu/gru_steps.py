@@ -10,7 +10,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-STRETCH = 256  # Steps are joined this often. Kept apart, many thousands would slow each new one.
+# The steps' small tensors are joined this often, since thousands of them slow each allocation.
+STRETCH = 256
 
 
 class GRUSteps(torch.autograd.Function):
@@ -24,8 +25,11 @@ class GRUSteps(torch.autograd.Function):
     def forward(ctx: Any, given: Tensor, weight: Tensor, bias: Tensor, sizes: list[int]) -> Tensor:
         directions, _, width = weight.shape
         state = given.new_zeros(directions, sizes[0], width)
-        transposed, bias = weight.mT.contiguous(), bias[:, None]
-        steps, stretches = [], []
+        transposed = weight.mT.contiguous()
+        bias = bias[:, None]
+        steps = []
+        stretches = []
+        # In PyTorch's terms, `gates` are r and z, `offered` is W_hn h + b_hn, and `new` is n.
         for step, now in enumerate(given.split(sizes, dim=1), start=1):
             before = state[:, : now.shape[1]]
             recalled = torch.baddbmm(bias, before, transposed)
@@ -53,7 +57,13 @@ class GRUSteps(torch.autograd.Function):
         by_update = (before - new) * update * (1 - update)
         recalled = torch.stack([by_reset, by_update, by_offered], dim=2)
         states = gradient.clone(memory_format=torch.contiguous_format)
-        steps = zip(*(x.split(ctx.sizes, dim=1) for x in (states, recalled, update)), strict=True)
+        steps = zip(
+            states.split(ctx.sizes, dim=1),
+            recalled.split(ctx.sizes, dim=1),
+            update.split(ctx.sizes, dim=1),
+            strict=True,
+        )
+        # Each step adds the gradient that the next one carried back, and then carries its own.
         carried = states[:, :0]
         for state, slopes, carry in reversed(list(steps)):
             state[:, : carried.shape[1]].add_(carried)
@@ -65,4 +75,5 @@ class GRUSteps(torch.autograd.Function):
 
 
 def _joined(steps: Sequence[Sequence[Tensor]]) -> list[Tensor]:
+    """Join the steps' first tensors into one, their second tensors into another, and so on."""
     return [torch.cat(column, dim=1) for column in zip(*steps, strict=True)]

@@ -1,4 +1,4 @@
-"""What a Transformer whose weights are final gains from oneDNN. None of it has a gradient."""
+"""A Transformer's linear layers and attention on oneDNN, for prediction. They have no gradient."""
 
 from collections.abc import Callable
 from functools import partial
@@ -30,7 +30,9 @@ def fixed_linear(weight: Tensor, bias: Tensor) -> Callable[[Tensor], Tensor]:
 
 def attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     """Scaled dot-product attention within one text. All are `(tokens, heads, width)`."""
-    query, key, value = (x.transpose(0, 1) for x in (query, key, value))
+    query = query.transpose(0, 1)
+    key = key.transpose(0, 1)
+    value = value.transpose(0, 1)
     repays = query.dtype == torch.float32 and query.shape[1] >= SHORTEST_ATTENDED
     if not (repays and onednn_linear.onednn_gains()):
         heard = functional.scaled_dot_product_attention(query[None], key[None], value[None])

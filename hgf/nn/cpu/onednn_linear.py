@@ -38,7 +38,7 @@ def _cpu_gains() -> bool:
 
 @contextmanager
 def bf16_products() -> Iterator[None]:
-    """Only these products are in bf16. Autocast would also compile a kernel for each small one."""
+    """Run `linear`'s large products in bf16. Autocast would compile a kernel for small ones too."""
     token = _OPERANDS.set(torch.bfloat16)
     try:
         yield
@@ -62,7 +62,7 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
 
 
 def project(x: Tensor, *layers: nn.Linear) -> Sequence[Tensor]:
-    """Each layer's output, from one product."""
+    """Apply each of `layers` to `x`. One large product is faster than several small ones."""
     weight = torch.cat([layer.weight for layer in layers])
     bias = torch.cat(
         [x.new_zeros(len(layer.weight)) if layer.bias is None else layer.bias for layer in layers]
@@ -71,11 +71,14 @@ def project(x: Tensor, *layers: nn.Linear) -> Sequence[Tensor]:
 
 
 class OneDnnLinear(nn.Linear):
+    """`nn.Linear`, computed by `linear`."""
+
     def forward(self, input: Tensor) -> Tensor:
         return linear(input, self.weight, self.bias)
 
 
 def use_onednn(model: nn.Module) -> None:
+    """Make each plain `nn.Linear` of `model` a `OneDnnLinear`, with the same weights."""
     for module in model.modules():
         if type(module) is nn.Linear:
             module.__class__ = OneDnnLinear
@@ -84,7 +87,8 @@ def use_onednn(model: nn.Module) -> None:
 class _OneDnnProduct(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        x, weight = x.to(_OPERANDS.get()), weight.to(_OPERANDS.get())
+        x = x.to(_OPERANDS.get())
+        weight = weight.to(_OPERANDS.get())
         ctx.save_for_backward(x, weight)
         return product(x, weight, None if bias is None else bias.to(x.dtype))
 
@@ -101,13 +105,14 @@ class _OneDnnProduct(torch.autograd.Function):
 
 
 def _outer_sum(left: Tensor, right: Tensor) -> Tensor:
-    """`left.T @ right`. oneDNN needs a transposed copy of one, so that is the narrower."""
+    """`left.T @ right`. oneDNN must copy one of them transposed, so it is given the narrower."""
     if left.shape[1] > right.shape[1]:
         return product(right.T, left.T).T
     return product(left.T, right.T)
 
 
 def product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """`x @ weight.T + bias` on oneDNN, as fp32 and with no gradient."""
     # With any other strides, oneDNN falls back on a kernel that is hundreds of times slower.
     if not (weight.is_mkldnn or weight.T.is_contiguous()):
         weight = weight.contiguous()
