@@ -19,6 +19,7 @@ BLANK = re.compile(r"[-–—_?.]+|#?n/?a|nan|null|none|nil|unknown|unlabell?ed|
 
 
 def audit_corpus(corpus: Corpus) -> dict[str, Any]:
+    """Open the media of a corpus that has just been read, and `audit` it."""
     return audit(screen(corpus, modalities_of(corpus)))
 
 
@@ -106,7 +107,8 @@ def _copied_dialogues(utterances: Sequence[Utterance]) -> Iterator[Finding]:
     first: dict[Hashable, Utterance] = {}
     for dialogue in sorted(group_dialogues(utterances), key=lambda d: SPLITS.index(d[0].split)):
         for mark in content(dialogue):
-            if (known := first.setdefault(mark, dialogue[0])).split != dialogue[0].split:
+            known = first.setdefault(mark, dialogue[0])
+            if known.split != dialogue[0].split:
                 message = f"Its dialogue has the words of {known.split} dialogue {known.dialogue}."
                 yield Finding("duplicate_dialogue", dialogue[0].key, message)
 
@@ -115,14 +117,18 @@ def _shared_speakers(utterances: Sequence[Utterance]) -> Iterator[Finding]:
     in_train = {u.speaker.casefold() for u in utterances if u.split == "train"}
     for split in SPLITS[1:]:
         names = Counter(u.speaker for u in utterances if u.split == split)
-        if shared := [name for name, _ in names.most_common() if name.casefold() in in_train]:
-            listed = ", ".join(shared[:NAMED_SPEAKERS]) + ", …" * (len(shared) > NAMED_SPEAKERS)
+        shared = [name for name, _ in names.most_common() if name.casefold() in in_train]
+        if shared:
+            listed = ", ".join(shared[:NAMED_SPEAKERS])
+            if len(shared) > NAMED_SPEAKERS:
+                listed += ", …"
             message = f"{len(shared)} of {len(names)} {split} speakers are also in train: {listed}"
             yield Finding("shared_speakers", None, message)
 
 
 def _shared_media(corpus: Corpus) -> Iterator[Finding]:
-    """By content, so that a copy under another name counts. Only files of one size are read."""
+    """Recordings that are used in two splits, even as copies under other names."""
+    # Only files of equal size can be copies, so only those are hashed.
     by_size: dict[int, dict[str, set[Split]]] = {}
     for utterance in corpus.utterances:
         for path in {clip.path for clip in (utterance.audio, utterance.video) if clip}:
@@ -136,7 +142,8 @@ def _shared_media(corpus: Corpus) -> Iterator[Finding]:
             held = file_digest(corpus.folder / path) if len(files) > 1 else ""
             copies.setdefault(held, []).append(path)
         for paths in copies.values():
-            splits = [split for split in SPLITS if any(split in files[path] for path in paths)]
+            used_in = set().union(*(files[path] for path in paths))
+            splits = [split for split in SPLITS if split in used_in]
             if len(splits) > 1:
                 message = f"{' = '.join(paths[:3])} is used in {' and '.join(splits)}."
                 yield Finding("shared_media", None, message)

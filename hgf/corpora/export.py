@@ -14,6 +14,7 @@ def export_table(corpus: Corpus) -> str:
 
 
 def as_table(corpus: Corpus) -> pd.DataFrame:
+    """A row for each utterance of `corpus`, in the columns that the table reader takes."""
     rows = [_row(corpus, utterance) for utterance in corpus.utterances]
     return pd.DataFrame(rows, columns=COLUMNS, dtype=object)
 
@@ -22,7 +23,8 @@ def _row(corpus: Corpus, utterance: Utterance) -> dict[str, object]:
     def path(clip: Clip) -> str:
         return (corpus.folder / clip.path).absolute().as_posix()
 
-    audio, media = utterance.audio, utterance.video or utterance.audio
+    audio = utterance.audio
+    media = utterance.video or utterance.audio
     row: dict[str, object] = {
         "dialogue": utterance.dialogue,
         "utterance": utterance.id,

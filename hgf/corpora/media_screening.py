@@ -20,14 +20,15 @@ Fault = tuple[str, str]  # A flag, and the same in words
 
 
 def modalities_of(corpus: Corpus) -> list[Modality]:
-    """What the corpus is meant to have. Where no named file opens, any stream may be meant."""
+    """The modalities that `corpus` has. If it names files and none opens, it may have any."""
     if corpus.features:
         return list(corpus.features)
-    paths = {clip.path for u in corpus.utterances for clip in (u.audio, u.video) if clip}
+    paths = _paths(corpus, ["audio", "video"])
     sound = picture = False
-    for path in sorted(paths):
+    for path in paths:
         found = probe(corpus.folder / path)
-        sound, picture = sound or found.channels > 0, picture or found.has_video
+        sound = sound or found.channels > 0
+        picture = picture or found.has_video
         if sound and picture:
             break
     if paths and not (sound or picture):
@@ -41,13 +42,13 @@ def screen(corpus: Corpus, modalities: Collection[Modality]) -> Corpus:
     if corpus.features:
         return _screen_features(corpus, modalities)
     streams = [stream for modality, stream in STREAMS.items() if modality in modalities]
-    clips = [getattr(utterance, stream) for utterance in corpus.utterances for stream in streams]
-    paths = sorted({clip.path for clip in clips if clip})
+    paths = _paths(corpus, streams)
     pool = Parallel(worker_count(), prefer="threads", return_as="generator")
     results = pool(delayed(probe)(corpus.folder / path) for path in paths)
     probes = dict(zip(paths, progress(results, "Opening media", len(paths)), strict=True))
 
-    utterances, findings = [], list(corpus.findings)
+    utterances = []
+    findings = list(corpus.findings)
     lengths: dict[str, Seconds] = {}
     for utterance in corpus.utterances:
         kept: dict[Stream, Clip] = {}
@@ -57,9 +58,12 @@ def screen(corpus: Corpus, modalities: Collection[Modality]) -> Corpus:
             fault = _fault(utterance, stream, probes[clip.path] if clip else None)
             if clip and not fault:
                 kept[stream] = clip
-                lengths.setdefault(utterance.key, length := clip_length(clip, probes[clip.path]))
+                length = clip_length(clip, probes[clip.path])
+                lengths.setdefault(utterance.key, length)
                 fault = _overlong(clip, length)
-            faults.update([fault] if fault else [])
+            if fault:
+                flag, message = fault
+                faults[flag] = message
         text = utterance.text if "text" in modalities else ""
         if "text" in modalities and not text:
             faults["no_text"] = "The row has no text."
@@ -76,25 +80,39 @@ def screen(corpus: Corpus, modalities: Collection[Modality]) -> Corpus:
     return replace(corpus, utterances=utterances, findings=findings, lengths=lengths)
 
 
+def _paths(corpus: Corpus, streams: Collection[Stream]) -> list[str]:
+    """The files that the corpus names for these streams, sorted."""
+    paths = set()
+    for utterance in corpus.utterances:
+        for stream in streams:
+            clip = getattr(utterance, stream)
+            if clip:
+                paths.add(clip.path)
+    return sorted(paths)
+
+
 def _screen_features(corpus: Corpus, modalities: Collection[Modality]) -> Corpus:
-    if lacking := [modality for modality in modalities if modality not in corpus.features]:
-        raise UserError(f"The pickle has no {lacking[0]} features. Shorten corpus.modalities.")
-    features = {modality: corpus.features[modality] for modality in modalities}
-    findings = [
-        Finding(flag, key, f"Its {modality} features hold NaN or infinity.")
-        for modality, vectors in features.items()
-        for key, flags in vectors.flags.items()
-        for flag in flags
-    ]
-    return replace(corpus, features=features, findings=corpus.findings + findings)
+    """As `screen`, for a corpus that comes with its features."""
+    features = {}
+    findings = list(corpus.findings)
+    for modality in modalities:
+        if modality not in corpus.features:
+            raise UserError(f"The pickle has no {modality} features. Shorten corpus.modalities.")
+        features[modality] = corpus.features[modality]
+        message = f"Its {modality} features hold NaN or infinity."
+        for key, flags in features[modality].flags.items():
+            findings += [Finding(flag, key, message) for flag in flags]
+    return replace(corpus, features=features, findings=findings)
 
 
 def clip_length(clip: Clip, found: Probe) -> Seconds:
+    """How much of `clip` lies within its file, of which `found` is the probe."""
     ends = [time for time in (clip.end, found.duration) if time is not None]
     return max(0.0, min(ends, default=0.0) - (clip.start or 0))
 
 
 def _fault(utterance: Utterance, stream: Stream, found: Probe | None) -> Fault | None:
+    """Why this stream of the utterance cannot be used, or None if it can."""
     clip: Clip | None = getattr(utterance, stream)
     if not (utterance.audio or utterance.video):
         return "media_missing", "No clip was found for this row."
@@ -102,7 +120,8 @@ def _fault(utterance: Utterance, stream: Stream, found: Probe | None) -> Fault |
         return f"no_{stream}", f"The row has no {stream} file."
     if not found.exists:
         return "media_missing", f"{clip.path} does not exist."
-    if reason := found.audio_fault if stream == "audio" else found.video_fault:
+    reason = found.audio_fault if stream == "audio" else found.video_fault
+    if reason:
         return "media_unreadable", f"{clip.path} cannot be read: {reason}."
     if not (found.channels if stream == "audio" else found.has_video):
         return f"no_{stream}", f"{clip.path} has no {stream} stream."

@@ -10,6 +10,7 @@ from hgf.corpora.unpickle import Sample
 from hgf.data.schema import SPLITS
 from hgf.errors import UserError
 
+# A layout names each item of the pickle's tuple, with "-" for one that is not used.
 # Of RoBERTa's last four layers, SDT trains on the first, and so do we.
 LAYERS = "text - - -"
 LAYOUTS = {
@@ -32,10 +33,12 @@ Parts = Mapping[str, Any]  # A split's part lists its dialogues; any other is ke
 
 
 def name_parts(path: Path, items: Any) -> Parts:
+    """Name the `items` of the pickle at `path`, by the first layout that fits them."""
     if isinstance(items, dict) and {"train", "test"} <= items.keys():
         return _of_samples(items)
     for layout in LAYOUTS.values():
-        if isinstance(items, tuple | list) and len(items) == len(names := layout.split()):
+        names = layout.split()
+        if isinstance(items, tuple | list) and len(items) == len(names):
             parts = {name: item for name, item in zip(names, items, strict=True) if name != "-"}
             if _fits(parts):
                 return parts
@@ -47,14 +50,19 @@ def name_parts(path: Path, items: Any) -> Parts:
 
 def _fits(parts: Parts) -> bool:
     """Layouts of one length differ in where the dicts are, and in where the labels are."""
-    if any(isinstance(item, dict) == (name in SPLITS) for name, item in parts.items()):
-        return False
+    for name, item in parts.items():
+        should_be_dict = name not in SPLITS
+        if isinstance(item, dict) != should_be_dict:
+            return False
     return all(np.ndim(labels[0]) == 0 for labels in parts["labels"].values() if len(labels))
 
 
 def _of_samples(items: Mapping[str, Any]) -> Parts:
+    """The parts of a pickle that holds a list of `Sample` objects for each split."""
     parts: dict[str, Any] = {}
-    for split in (split for split in SPLITS if split in items):
+    for split in SPLITS:
+        if split not in items:
+            continue
         if not all(isinstance(sample, Sample) for sample in items[split]):
             raise ValueError(f"{split} is not a list of Sample objects")
         samples = [sample.attributes for sample in items[split]]

@@ -17,18 +17,21 @@ from hgf.media.sound import read_sounds, sound_fault
 
 OPENING: Seconds = 0.5
 # Talk runs at about 12 letters a second. Short texts and short clips prove nothing.
-FASTEST, FEWEST_LETTERS = 35, 20
-SLOWEST, FEWEST_SECONDS = 1, 10
+FASTEST = 35
+FEWEST_LETTERS = 20
+SLOWEST = 1
+FEWEST_SECONDS = 10
 MESSAGES = {"audio_silent": "is digital silence", "audio_too_short": "has 0.1 s of sound or less"}
 
 
 def silent_clips(corpus: Corpus) -> Iterator[Finding]:
+    """A finding for each clip that is silent, too short or unreadable."""
     clips = {u.key: u.audio for u in corpus.utterances if u.audio}
     # Nearly every clip shows in its opening that it has sound, and is read no further.
-    openings = {
-        key: replace(clip, end=min(span(clip)[1], span(clip)[0] + OPENING))
-        for key, clip in clips.items()
-    }
+    openings = {}
+    for key, clip in clips.items():
+        start, end = span(clip)
+        openings[key] = replace(clip, end=min(end, start + OPENING))
     doubtful = {key: clips[key] for key in _faults(corpus.folder, openings)}
     for key, fault in sorted(_faults(corpus.folder, doubtful).items()):
         message = MESSAGES.get(fault, "cannot be read")
@@ -36,7 +39,7 @@ def silent_clips(corpus: Corpus) -> Iterator[Finding]:
 
 
 def odd_speech_rates(corpus: Corpus) -> Iterator[Finding]:
-    """A sign of a clip that was cut at the wrong place, or joined to the wrong row."""
+    """A finding for each clip whose length does not fit its text. It may be wrongly cut."""
     for utterance in corpus.utterances:
         seconds = corpus.lengths.get(utterance.key)
         letters = sum(letter.isalnum() for letter in utterance.text)
@@ -50,15 +53,19 @@ def odd_speech_rates(corpus: Corpus) -> Iterator[Finding]:
 
 
 def _faults(folder: Path, clips: Mapping[str, Clip]) -> dict[str, str]:
+    """The flag of each clip that has one, by its key."""
     pool = Parallel(worker_count(), prefer="threads", return_as="generator")
     groups = by_file(clips)
-    done = pool(delayed(read_each)(partial(_listen, folder), [*g.values()]) for g in groups)
-    return {
-        key: "media_unreadable" if isinstance(fault, UnreadableMedia) else fault
-        for group, faults in zip(groups, progress(done, "Listening", len(groups)), strict=True)
-        for key, fault in zip(group, faults, strict=True)
-        if fault
-    }
+    listen = partial(_listen, folder)
+    done = pool(delayed(read_each)(listen, list(group.values())) for group in groups)
+    flags = {}
+    for group, faults in zip(groups, progress(done, "Listening", len(groups)), strict=True):
+        for key, fault in zip(group, faults, strict=True):
+            if isinstance(fault, UnreadableMedia):
+                flags[key] = "media_unreadable"
+            elif fault:
+                flags[key] = fault
+    return flags
 
 
 def _listen(folder: Path, clips: Sequence[Clip]) -> list[str | None]:

@@ -12,24 +12,28 @@ MAX_HELD_OUT_SHARE = 0.25
 MAX_SHARE_OF_FEW = 0.45  # Lets three groups take one split each
 FEWEST_TO_CUT = 4  # Labelled utterances
 SHORTEST_COPY = 20  # Characters. "What?" is said many times, and is no leak.
-Tie = Callable[[Dialogue], Iterable[Hashable]]  # Dialogues that have one in common stay together.
+# A tie gives a dialogue's marks. Dialogues that have a mark in common stay in one split.
+Tie = Callable[[Dialogue], Iterable[Hashable]]
 Group = list[Dialogue]
 
 
 def speakers(dialogue: Dialogue) -> set[str]:
+    """The tie that keeps each speaker's dialogues together."""
     return {utterance.speaker.casefold() for utterance in dialogue}
 
 
 def content(dialogue: Dialogue) -> list[Hashable]:
-    """What a copy of it would have too. Actors who read the same single line make no copies."""
+    """The tie that keeps copies of a dialogue together."""
     words = tuple(utterance.text.casefold() for utterance in dialogue)
     if sum(map(len, words)) < SHORTEST_COPY:
         return []
-    return [(words, dialogue[0].audio or dialogue[0].video if len(dialogue) == 1 else None)]
+    if len(dialogue) == 1:  # Actors who read the same single line make no copies.
+        return [(words, dialogue[0].audio or dialogue[0].video)]
+    return [(words, None)]
 
 
 def with_every_split(corpus: Corpus) -> Corpus:
-    """Dev comes out of train where there is none, and test too where all is train."""
+    """If `corpus` has no dev split, take one out of train. If it has no test either, take both."""
     named = {utterance.split for utterance in corpus.utterances}
     if "dev" in named:
         return corpus
@@ -45,21 +49,25 @@ def hold_out(
 ) -> list[Utterance]:
     """Move about a tenth of train to each of `splits`, in whole dialogues if there are enough.
 
-    Neither a copy of a dialogue nor a speaker ends up on both sides, where that can be had.
+    Where possible, neither a speaker nor a copy of a dialogue ends up on both sides. With
+    `strictly_by_speaker`, nothing moves unless the speakers can be kept apart.
     """
     dialogues = group_dialogues(u for u in utterances if u.split == "train")
-    labelled = [d for d in dialogues if any(u.label for u in d)] or dialogues
+    labelled = list(filter(_has_label, dialogues)) or dialogues
     if len(labelled) <= len(splits) and not strictly_by_speaker:
         return _by_stretches(utterances, splits)
+    # Each attempt gives up a tie that the one before could not keep.
     attempts: list[tuple[Tie, ...]] = [(speakers, content), (content,), (speakers,), ()]
     if strictly_by_speaker:  # Speakers who have no label stay with their partners too.
-        attempts, labelled = [(speakers, content), (speakers,)], dialogues
+        attempts = [(speakers, content), (speakers,)]
+        labelled = dialogues
     moved: Mapping[str, Split] = {}
     for ties in attempts:
         groups = tied(labelled, *ties)
         moved = _choose(groups, splits, MAX_HELD_OUT_SHARE)
-        max_share = 1.0 if ties == attempts[-1] else MAX_SHARE_OF_FEW
-        moved = moved or _choose(sorted(groups, key=len), splits, max_share)
+        if not moved:  # Try again with the smallest groups first, and allow them a larger share.
+            max_share = 1.0 if ties == attempts[-1] else MAX_SHARE_OF_FEW
+            moved = _choose(sorted(groups, key=len), splits, max_share)
         if moved:
             break
     return [
@@ -69,8 +77,11 @@ def hold_out(
 
 
 def tied(dialogues: Sequence[Dialogue], *ties: Tie) -> list[Group]:
-    """Groups with no tie between them, ordered by a hash, so that a new dialogue moves few."""
-    leader = list(range(len(dialogues)))
+    """Group the `dialogues` that any of `ties` links, directly or through others.
+
+    The groups are ordered by a hash of their names, so that a new dialogue moves few of them.
+    """
+    leader = list(range(len(dialogues)))  # A union-find forest over the dialogues' places
 
     def find(place: int) -> int:
         while leader[place] != place:
@@ -80,25 +91,34 @@ def tied(dialogues: Sequence[Dialogue], *ties: Tie) -> list[Group]:
 
     first: dict[Hashable, int] = {}
     for place, dialogue in enumerate(dialogues):
-        for mark in (mark for tie in ties for mark in tie(dialogue)):
-            leader[find(place)] = find(first.setdefault(mark, place))
+        for tie in ties:
+            for mark in tie(dialogue):
+                leader[find(place)] = find(first.setdefault(mark, place))
     groups: dict[int, Group] = {}
     for place, dialogue in enumerate(dialogues):
         groups.setdefault(find(place), []).append(dialogue)
     return sorted(groups.values(), key=lambda group: min(digest(d[0].dialogue) for d in group))
 
 
+def _has_label(dialogue: Dialogue) -> bool:
+    return any(utterance.label for utterance in dialogue)
+
+
 def _choose(groups: list[Group], splits: Sequence[Split], max_share: float) -> Mapping[str, Split]:
     """The split of each dialogue that leaves train; empty if the groups are too few or large."""
-    total, left = sum(map(len, groups)), len(groups)
+    total = sum(map(len, groups))
+    left = len(groups)
     moved: dict[str, Split] = {}
     for split in splits:
         taken = 0
-        for group in (group for group in groups if group[0][0].dialogue not in moved):
+        for group in groups:
+            if group[0][0].dialogue in moved:
+                continue
             fits = taken + len(group) <= max_share * total and left > 1
             if fits and taken < HELD_OUT_SHARE * total:
                 moved |= {dialogue[0].dialogue: split for dialogue in group}
-                taken, left = taken + len(group), left - 1
+                taken = taken + len(group)
+                left = left - 1
         if taken < HELD_OUT_SHARE * total / 2:
             return {}
     return moved
@@ -118,9 +138,11 @@ def _by_stretches(utterances: Sequence[Utterance], splits: Sequence[Split]) -> l
         labelled = sum(bool(utterances[place].label) for place in dialogue)
         if labelled < FEWEST_TO_CUT:
             continue
-        each, passed = max(1, round(HELD_OUT_SHARE * labelled)), 0
+        each = max(1, round(HELD_OUT_SHARE * labelled))
+        passed = 0
         for place in reversed(dialogue):
             passed += bool(utterances[place].label)
-            if (stretch := max(passed - 1, 0) // each) < len(splits):
+            stretch = max(passed - 1, 0) // each
+            if stretch < len(splits):
                 result[place] = replace(utterances[place], split=splits[stretch])
     return result

@@ -17,6 +17,8 @@ MAX_BYTES = 2 * 2**30
 
 
 class _Dtype:
+    """Stands in for `np.dtype`, and admits only numbers, strings and objects."""
+
     def __init__(self, code: str, *_: Any) -> None:
         self.real = np.dtype(code)
         if self.real.kind not in "biufUSO":
@@ -27,6 +29,8 @@ class _Dtype:
 
 
 class _Array(np.ndarray):
+    """Stands in for `np.ndarray`, and checks that its content is as long as its shape says."""
+
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         _, shape, dtype, fortran, content = state
         each = 1 if dtype.real.hasobject else dtype.real.itemsize
@@ -81,6 +85,7 @@ class _Unpickler(pickle._Unpickler):
 
 
 def load_plain_data(path: Path) -> Any:
+    """What the pickle at `path` holds. One that names anything outside `ADMITTED` is refused."""
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path} is past the limit of {MAX_BYTES >> 30} GiB for a pickle.")
     with path.open("rb") as file:

@@ -1,4 +1,4 @@
-"""Media given as arrays. They are written to a lossless file, and then take a file's road."""
+"""Media given as arrays. They are written to a lossless file, and then read like any other."""
 
 import heapq
 import os
@@ -17,7 +17,8 @@ from hgf.errors import UserError
 from hgf.media.container import MAX_FRAME_PIXELS
 
 MAX_CHANNELS = 32
-RATES, FRAME_RATES = (4000, 768_000), (0.01, 1000)
+RATES = (4000, 768_000)
+FRAME_RATES = (0.01, 1000)
 LOUDEST = 16.0  # A float past this is an integer sample that was never scaled.
 SAMPLES_PER_PACKET = 4096
 Timed = tuple[Any, float]
@@ -25,14 +26,22 @@ Timed = tuple[Any, float]
 
 @dataclass(frozen=True, eq=False)
 class Media:
-    """`sound` is `(samples, rate)`; `frames` is `(RGB uint8 frames, frames a second)`."""
+    """A recording that is held in memory, as NumPy arrays or tensors.
+
+        Media(sound=(samples, 16_000), frames=(frames, 25))
+
+    Args:
+        sound: `(samples, rate)`. Samples are floats from -1 to 1, or int16, int32 or uint8. Their
+            shape is `(time,)`, `(channels, time)` or `(time, channels)`.
+        frames: `(frames, frames a second)`. Frames are RGB uint8, as `(time, height, width, 3)`.
+    """
 
     sound: Timed | None = None
     frames: Timed | None = None
 
 
 def write_recording(media: Media | Timed, folder: Path) -> Path:
-    """A new file in `folder`. Samples are mono, or have their channels on either axis."""
+    """Write `media`, or a bare `(samples, rate)`, to a new file in `folder`, and give its path."""
     given = media if isinstance(media, Media) else Media(sound=media)
     if given.sound is None and given.frames is None:
         raise UserError("The media has neither sound nor frames.")
@@ -40,8 +49,11 @@ def write_recording(media: Media | Timed, folder: Path) -> Path:
     picture = None if given.frames is None else _checked_frames(given.frames)
     path = _free_name(folder, ".mov" if picture else ".wav")
     with av.open(str(path), "w", options={} if picture else {"rf64": "auto"}) as file:
-        parts = [_picture_packets(file, *picture)] if picture else []
-        parts += [_sound_packets(file, *sound)] if sound else []
+        parts = []
+        if picture:
+            parts.append(_picture_packets(file, *picture))
+        if sound:
+            parts.append(_sound_packets(file, *sound))
         for packet in heapq.merge(*parts, key=lambda packet: packet.pts * packet.time_base):
             file.mux(packet)
     return path
@@ -54,9 +66,11 @@ def _free_name(folder: Path, suffix: str) -> Path:
 
 
 def _unpacked(pair: Any, form: str, rates: tuple[float, float]) -> tuple[np.ndarray, float]:
+    """The array and rate of a `pair`, which must lie within `rates`. Errors call it `form`."""
     if not (isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[1], Real)):
         raise UserError(f"Give media as a file's path, or as {form}, in that order.")
-    values, rate = pair[0], float(pair[1])
+    values = pair[0]
+    rate = float(pair[1])
     if not rates[0] <= rate <= rates[1]:
         raise UserError(f"In {form}, {rate:g} a second is outside {rates[0]:g} to {rates[1]:g}.")
     if hasattr(values, "detach"):  # A tensor; NumPy has no bfloat16.
@@ -111,10 +125,12 @@ def _as_floats(samples: np.ndarray) -> np.ndarray:
     if samples.dtype.kind == "f":
         return samples.astype(np.float32)
     half = 2.0 ** (8 * samples.itemsize - 1)
-    return (samples / half - (samples.dtype.kind == "u")).astype(np.float32)
+    silence = 1 if samples.dtype.kind == "u" else 0  # Unsigned samples are centred on `half`.
+    return (samples / half - silence).astype(np.float32)
 
 
 def _sound_packets(file: Any, samples: np.ndarray, rate: int) -> Iterator[Any]:
+    """Add a stream now, since all must exist before the first packet, and encode it lazily."""
     # Channels stay unnamed, as in a plain wav: FFmpeg would take a third one for the bass.
     count = samples.shape[1]
     layout = {1: "mono", 2: "stereo"}.get(count, f"{count} channels")
@@ -124,7 +140,9 @@ def _sound_packets(file: Any, samples: np.ndarray, rate: int) -> Iterator[Any]:
         for at in range(0, len(samples), SAMPLES_PER_PACKET):
             part = _as_floats(samples[at : at + SAMPLES_PER_PACKET]).reshape(1, -1)
             frame = av.AudioFrame.from_ndarray(part, "flt", layout)
-            frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), at
+            frame.sample_rate = rate
+            frame.time_base = Fraction(1, rate)
+            frame.pts = at
             yield from stream.encode(frame)
 
     return packets()
@@ -132,12 +150,14 @@ def _sound_packets(file: Any, samples: np.ndarray, rate: int) -> Iterator[Any]:
 
 def _picture_packets(file: Any, frames: np.ndarray, fps: Fraction) -> Iterator[Any]:
     stream = file.add_stream("png", fps, {"compression_level": "1"})
-    stream.height, stream.width, stream.pix_fmt = *frames.shape[1:3], "rgb24"
+    stream.height, stream.width = frames.shape[1:3]
+    stream.pix_fmt = "rgb24"
 
     def packets() -> Iterator[Any]:
         for number, image in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), "rgb24")
-            frame.time_base, frame.pts = 1 / fps, number
+            frame.time_base = 1 / fps
+            frame.pts = number
             yield from stream.encode(frame)
         yield from stream.encode(None)
 

@@ -22,6 +22,7 @@ class UnreadableMedia(Exception):
 
 @contextmanager
 def open_media(path: Path) -> Iterator[InputContainer]:
+    """Open the file at `path`. Any error of FFmpeg's in the block becomes `UnreadableMedia`."""
     # Files only: neither the path nor a playlist in it may lead FFmpeg to the network.
     options = {"protocol_whitelist": "file"}
     try:
@@ -61,7 +62,10 @@ def clock_origin(container: InputContainer) -> Seconds:
 
 
 def run_ups(start: Seconds, first: Seconds) -> Iterator[Seconds]:
-    """Ever longer steps back from `start`, since a seek with no index may land after its time."""
+    """How far before `start` to seek: by `first`, and then by more at each try.
+
+    In a file with no index, a seek may land after the time that was asked for.
+    """
     run_up = first
     while run_up < start:
         yield run_up
@@ -69,7 +73,7 @@ def run_ups(start: Seconds, first: Seconds) -> Iterator[Seconds]:
 
 
 def seek_before(container: InputContainer, stream: Stream, time: Seconds) -> bool:
-    """False where the format cannot find that time."""
+    """Seek to the key frame at or before `time`. Gives False if the format cannot do that."""
     if not stream.time_base:
         return False
     try:

@@ -16,8 +16,10 @@ OnDamage = Callable[[Seconds, av.FFmpegError], None]
 
 
 class Timed(NamedTuple):
+    """A decoded frame, with its place on the player's clock."""
+
     frame: av.AudioFrame
-    stamp: Seconds
+    stamp: Seconds  # When the file says that it plays
     counted: Seconds  # The stamp of its run's first frame, plus the samples since then
     run: int  # The frames of a run have one format, and follow each other with no gap.
 
@@ -32,10 +34,14 @@ def decode_sound(
     on_damage: OnDamage,
     afresh_from: Seconds | None = None,
 ) -> Iterator[Timed]:
-    """From where the container stands. A damaged packet is reported, and leaves a gap.
+    """Decode `stream` from wherever `container` now stands.
 
-    `afresh_from` feeds a new decoder from that time on, so that no earlier read leaves a trace:
-    AAC's noise generator, for one, remembers what it has decoded.
+    Args:
+        container: The open file.
+        stream: One of its sound tracks.
+        on_damage: Called with the time and the error of each damaged packet, which leaves a gap.
+        afresh_from: Start a new decoder at this time, so that no earlier read leaves a trace.
+            AAC's noise generator, for one, remembers what it has decoded.
     """
     origin = clock_origin(container)
     decoder = stream if afresh_from is None else _new_decoder(stream)
@@ -61,24 +67,30 @@ def _new_decoder(stream: AudioStream) -> av.AudioCodecContext:
     assert isinstance(decoder, av.AudioCodecContext)
     decoder.extradata = stream.codec_context.extradata
     if stream.codec.name.startswith(("pcm_", "opus")):  # Their packets do not say these.
-        decoder.sample_rate, decoder.layout = stream.sample_rate, stream.layout
+        decoder.sample_rate = stream.sample_rate
+        decoder.layout = stream.layout
     return decoder
 
 
 def _on_clock(frames: Iterable[av.AudioFrame | None], origin: Seconds) -> Iterator[Timed]:
-    """None stands for a lost packet."""
-    counted, run, last_form = None, 0, None
+    """Give each frame its time since `origin`, and its run. None stands for a lost packet."""
+    counted = None
+    run = 0
+    last_form = None
     for frame in frames:
         if frame is None:
             last_form = None
             continue
         stamp = (counted or 0.0) if frame.time is None else frame.time - origin
         if counted is not None and stamp < counted - RESET:
-            origin, stamp = origin + stamp - counted, counted
+            origin = origin + stamp - counted
+            stamp = counted
         # Broadcasts change layout in mid-stream, and a resampler takes just one.
         form = frame.format.name, frame.layout.name, frame.sample_rate
         if counted is None or form != last_form or abs(stamp - counted) > JITTER:
-            counted, run, last_form = stamp, run + 1, form
+            counted = stamp
+            run = run + 1
+            last_form = form
         timed = Timed(frame, stamp, counted, run)
         yield timed
         counted = timed.end

@@ -28,8 +28,10 @@ from hgf.media.container import (
 )
 from hgf.media.skipping import decode_around
 
-LONGEST_GAP: Seconds = 30.0  # Across a shorter one, a seek might land behind the frame at hand.
-Shown = tuple[av.VideoFrame, Seconds, Seconds]  # When it comes on, and when it goes off
+# A gap between clips is decoded through unless it is longer than this. A seek across a short one
+# might land behind the frame at hand.
+LONGEST_GAP: Seconds = 30.0
+Shown = tuple[av.VideoFrame, Seconds, Seconds]  # A frame, when it comes on, and when it goes off
 
 
 @dataclass
@@ -49,8 +51,10 @@ class _Sampler:
         return [*(self.start + (n + 0.5) / self.fps for n in range(count)), self.end]
 
     def wants(self, frame: av.VideoFrame, goes_off: Seconds) -> bool:
+        """Offer it the next frame, which shows until `goes_off`, and learn if it takes it."""
         self.last_seen = frame
-        first, until = self.start + 0.5 / self.fps, min(goes_off, self.end)
+        first = self.start + 0.5 / self.fps
+        until = min(goes_off, self.end)
         if first + self.taken / self.fps >= until:
             return False
         self.taken = max(self.taken + 1, math.ceil((until - first) * self.fps))
@@ -60,17 +64,23 @@ class _Sampler:
 def read_frames(
     folder: Path, clips: Sequence[Clip], fps: float
 ) -> Iterator[tuple[int, np.ndarray]]:
-    """Each clip's BGR frames, with the clip's place in `clips`. All are cut from one file.
+    """Yield the BGR frames of clips of one file, each with its clip's place in `clips`.
 
     The file is decoded once, however the clips overlap. No clip gets a frame twice, and one too
     short for the first sampling time gets its last frame.
+
+    Args:
+        folder: Where a relative path starts.
+        clips: Stretches of the one file.
+        fps: How many frames to take from each second.
     """
     samplers = [_Sampler(index, *span(clip), fps) for index, clip in enumerate(clips)]
     waiting = deque(sorted(samplers, key=lambda sampler: sampler.start))
-    moments = sorted(moment for sampler in samplers for moment in sampler.moments())
+    moments = sorted(chain.from_iterable(sampler.moments() for sampler in samplers))
     if not waiting:
         return
-    path, converter = folder / clips[0].path, VideoReformatter()  # Slower to set up than to use
+    path = folder / clips[0].path
+    converter = VideoReformatter()  # It is shared, since it is slower to set up than to use.
     # Opened once: a file with no index builds one as it is read.
     with _open_picture(path) as (container, stream):
         while waiting:
@@ -93,7 +103,10 @@ def _open_picture(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
 def _sample_until_gap(
     shown: Iterator[Shown], waiting: deque[_Sampler]
 ) -> Iterator[tuple[int, av.VideoFrame]]:
-    """Serve and remove waiting clips, from the first up to a long gap or the file's end."""
+    """Yield the frames that `waiting` clips want, and remove those clips as they begin.
+
+    It stops at a long gap, which the caller seeks across, or at the end of the file.
+    """
     begun: list[_Sampler] = []
     at_first = len(waiting)
     for frame, comes_on, goes_off in shown:
@@ -101,7 +114,9 @@ def _sample_until_gap(
             begun.append(waiting.popleft())
         yield from _last_frames([sampler for sampler in begun if sampler.end <= comes_on])
         begun = [sampler for sampler in begun if sampler.end > comes_on]
-        yield from ((sampler.index, frame) for sampler in begun if sampler.wants(frame, goes_off))
+        for sampler in begun:
+            if sampler.wants(frame, goes_off):
+                yield sampler.index, frame
         gap = waiting[0].start - goes_off if waiting else float("inf")
         if not begun and len(waiting) < at_first and gap > LONGEST_GAP:
             return
@@ -110,6 +125,7 @@ def _sample_until_gap(
 
 
 def _last_frames(ended: list[_Sampler]) -> Iterator[tuple[int, av.VideoFrame]]:
+    """A clip that has ended without taking a frame gets the last one that it saw."""
     for sampler in ended:
         if sampler.last_seen and not sampler.taken:
             yield sampler.index, sampler.last_seen
@@ -117,13 +133,16 @@ def _last_frames(ended: list[_Sampler]) -> Iterator[tuple[int, av.VideoFrame]]:
 
 
 def _on_show(frames: Iterator[av.VideoFrame], origin: Seconds, fps: float) -> Iterator[Shown]:
-    """Frames by presentation time, since index over frame rate drifts where the rate varies."""
-    previous, since, period = None, 0.0, 1 / fps
+    """When each frame is shown. Its number would not tell, where the frame rate varies."""
+    previous = None
+    since = 0.0
+    period = 1 / fps
     for frame in frames:
         time = frame.time - origin if frame.pts is not None else since + period
         if previous is not None:
             yield previous, since, time
-        previous, since = frame, time
+        previous = frame
+        since = time
     if previous is not None:
         yield previous, since, since + period
 
@@ -153,6 +172,7 @@ def _decode_from(
 def _upright(
     frame: av.VideoFrame, pixel_shape: Fraction | None, converter: VideoReformatter
 ) -> np.ndarray:
+    """The frame as BGR, with square pixels, and turned as a player would turn it."""
     require_frame_size(frame.width, frame.height)  # A stream may grow after its first frame.
     width = round(frame.width * min(4, pixel_shape or 1))
     image = converter.reformat(frame, width, frame.height, "bgr24", threads=1).to_ndarray()

@@ -12,23 +12,30 @@ Result = TypeVar("Result")
 
 
 def by_file(clips: Mapping[Key, Clip]) -> list[dict[Key, Clip]]:
-    """Each group is of one file, in order of time."""
+    """Cut `clips` into groups, each of one file and in order of time."""
     groups: list[dict[Key, Clip]] = []
     path = None
     for key, clip in sorted(clips.items(), key=lambda item: (item[1].path, item[1].start or 0)):
         if clip.path != path or len(groups[-1]) == CLIPS_PER_PASS:
             groups.append({})
-        groups[-1][key], path = clip, clip.path
+        groups[-1][key] = clip
+        path = clip.path
     return groups
 
 
 def read_each(
     read: Callable[[Sequence[Clip]], Sequence[Result]], clips: Sequence[Clip]
 ) -> Sequence[Result | UnreadableMedia]:
-    """Read a group. Damage in one stretch of the file costs only the clips that it touches."""
+    """`read` a group of clips at once. If that fails, read each alone, and give its error if any.
+
+    So damage in one stretch of a file costs only the clips that it touches.
+    """
     try:
         return read(clips)
     except UnreadableMedia as fault:
         if len(clips) == 1:
             return [fault]
-    return [result for clip in clips for result in read_each(read, [clip])]
+    results: list[Result | UnreadableMedia] = []
+    for clip in clips:
+        results += read_each(read, [clip])
+    return results

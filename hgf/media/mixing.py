@@ -34,10 +34,11 @@ class Piece(NamedTuple):
 
 
 def to_pieces(frames: Iterable[Timed], channel: int | None) -> Iterator[Piece]:
-    """Samples in (-1, 1): one channel, or else a downmix."""
+    """Turn `frames` into samples in (-1, 1): those of one `channel`, or with None a downmix."""
     for _, run in groupby(frames, lambda timed: timed.run):
         first = next(run)
-        layout, start = first.frame.layout, first.stamp
+        layout = first.frame.layout
+        start = first.stamp
         for channels in _resampled(timed.frame for timed in chain([first], run)):
             mono = (channels * _weights(layout, channels, channel)).sum(axis=1)
             piece = Piece(start, np.nan_to_num(mono).clip(-PEAK, PEAK))
@@ -46,6 +47,7 @@ def to_pieces(frames: Iterable[Timed], channel: int | None) -> Iterator[Piece]:
 
 
 def downmix_weights(layout: av.AudioLayout) -> np.ndarray:
+    """The weight of each of `layout`'s channels in a mono mix."""
     names = tuple(channel.name for channel in layout.channels)
     if len(names) == len(SURROUND) and "FC" not in names:
         names = SURROUND  # A wav without a channel mask
@@ -55,21 +57,24 @@ def downmix_weights(layout: av.AudioLayout) -> np.ndarray:
 
 
 def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[np.ndarray]:
-    """Arrays of time by channel."""
-    # Each earlier resampler is a cycle that holds threads and memory, and looks small to Python.
+    """Resample one run of frames to 16 kHz, as arrays of time by channel."""
+    # Free earlier resamplers. Each is a reference cycle that holds threads and memory.
     gc.collect(0)
     resampler = av.AudioResampler("flt", rate=RATE)
-    parts, length = [], 0
+    parts = []
+    length = 0
     for frame in chain(frames, [None]):
         for done in resampler.resample(frame):
             parts.append(done.to_ndarray().reshape(done.samples, -1))
             length += done.samples
         if parts and (frame is None or length >= LONGEST_PIECE * RATE):
             yield np.concatenate(parts)
-            parts, length = [], 0
+            parts = []
+            length = 0
 
 
 def _weights(layout: av.AudioLayout, channels: np.ndarray, channel: int | None) -> np.ndarray:
+    """Weights that pick one `channel`, or that mix all without left and right cancelling."""
     count = channels.shape[1]
     if channel is not None:
         if channel >= count:
@@ -77,7 +82,8 @@ def _weights(layout: av.AudioLayout, channels: np.ndarray, channel: int | None) 
         return np.eye(count, dtype=np.float32)[channel]
     weights = downmix_weights(layout)
     if count > 1:
-        left, right = channels[:, 0], channels[:, 1]
+        left = channels[:, 0]
+        right = channels[:, 1]
         if 2 * (left * right).sum() < OPPOSED * np.square(channels[:, :2]).sum():
             weights[1] *= -1
     return weights

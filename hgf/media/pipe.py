@@ -18,9 +18,9 @@ HINT = "Pipe it as `ffmpeg -i INPUT -f wav -` or `arecord -f S16_LE -r 16000` do
 
 
 def read_pipe(source: BinaryIO, apart: bool) -> Iterator[np.ndarray]:
-    """Chunks at 16 kHz, time by channel: each channel `apart`, or else a downmix.
+    """Chunks of `source` at 16 kHz, as time by channel. Unless `apart`, channels are mixed to one.
 
-    Reading starts at once and never pauses for our work, or a recorder would drop sound.
+    A thread starts reading at once and does not pause for our work, or a recorder would drop sound.
     """
     waiting: queue.Queue[np.ndarray | Exception | None] = queue.Queue(MOST_WAITING)
 
@@ -29,7 +29,7 @@ def read_pipe(source: BinaryIO, apart: bool) -> Iterator[np.ndarray]:
             for chunk in _decoded(source, apart):
                 waiting.put(chunk)
             waiting.put(None)
-        except Exception as error:  # It is raised in the reader's place.
+        except Exception as error:  # It is raised again in the caller's thread.
             waiting.put(error)
 
     def chunks() -> Iterator[np.ndarray]:

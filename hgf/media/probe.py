@@ -18,7 +18,7 @@ from hgf.media.tracks import sound_tracks
 # These formats' lengths are guessed from the first bit rate, or cover only the first of two
 # joined files.
 GUESSED_LENGTH = ("mp3", "aac", "ac3", "eac3", "amr")
-PADDING: Seconds = 0.25  # An encoder's own, which a true header leaves out
+PADDING: Seconds = 0.25  # Packets may outlast a true header by this much, since encoders pad.
 MOST_DAMAGED = 50  # Packets at the start; a capture may begin in the middle of one.
 
 
@@ -30,6 +30,8 @@ class Track:
 
 @dataclass(frozen=True)
 class Probe:
+    """What was found in a file. A fault says why its sound or its picture cannot be read."""
+
     exists: bool = True
     duration: Seconds | None = None
     tracks: tuple[Track, ...] = ()  # The default one first; none if there is no readable sound
@@ -43,9 +45,13 @@ class Probe:
 
 
 def probe(path: Path) -> Probe:
+    """Look into the file at `path`. An absent or damaged one raises no error."""
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
         return Probe(exists=False)
-    duration, has_video, audio_fault, video_fault = None, False, None, None
+    duration = None
+    has_video = False
+    audio_fault = None
+    video_fault = None
     tracks: tuple[Track, ...] = ()
     # Opened twice, so that a broken picture does not cost the sound.
     try:
@@ -69,14 +75,18 @@ def probe(path: Path) -> Probe:
 
 def _tracks(container: InputContainer) -> tuple[Track, ...]:
     streams = sound_tracks(container)
-    if not (streams and (channels := _decoded_channels(container, streams[0]))):
+    channels = _decoded_channels(container, streams[0]) if streams else 0
+    if not channels:
         return ()
-    numbers = [stream.index for stream in container.streams.audio]
-    counts = [channels, *(stream.channels for stream in streams[1:])]
-    return tuple(Track(numbers.index(s.index), n) for s, n in zip(streams, counts, strict=True))
+    indices = [stream.index for stream in container.streams.audio]
+    tracks = [Track(indices.index(streams[0].index), channels)]
+    for stream in streams[1:]:
+        tracks.append(Track(indices.index(stream.index), stream.channels))
+    return tuple(tracks)
 
 
 def _decoded_channels(container: InputContainer, stream: AudioStream) -> int:
+    """How many channels the first frame that decodes has, or 0 if there is none."""
     errors: list[av.FFmpegError] = []
 
     def count(_: Seconds, error: av.FFmpegError) -> None:
@@ -96,7 +106,8 @@ def _has_doubtful_length(container: InputContainer) -> bool:
 
 
 def _last_packet_end(container: InputContainer) -> Seconds:
-    end, origin = 0.0, clock_origin(container)
+    end = 0.0
+    origin = clock_origin(container)
     with suppress(av.InvalidDataError):
         for packet in container.demux():
             if packet.pts is not None:

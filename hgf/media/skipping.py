@@ -1,4 +1,4 @@
-"""Decode a picture stream, less the frames that nobody looks at and no other frame builds on."""
+"""Decode video faster, by skipping frames that are not wanted and that no other builds on."""
 
 from bisect import bisect_left
 from collections import deque
@@ -19,13 +19,14 @@ SLACK: Seconds = 1e-4
 def decode_around(
     container: InputContainer, stream: VideoStream, moments: Sequence[Seconds]
 ) -> Iterator[av.VideoFrame]:
-    """The frame on show at each of the sorted `moments` is among these, and is exact."""
+    """Decode `stream`, leaving out some frames but never one on show at the sorted `moments`."""
     decoder = stream.codec_context
     # In HEVC, a frame that is marked as no reference may still be one for another layer.
     if decoder.name != "h264" or decoder.field_order != PROGRESSIVE:
         yield from container.decode(stream)
         return
-    origin, recent = clock_origin(container), deque[Seconds](maxlen=MOST_REORDERED)
+    origin = clock_origin(container)
+    recent = deque[Seconds](maxlen=MOST_REORDERED)
     for packet in container.demux(stream):
         unseen = False
         if packet.pts is not None:
@@ -34,9 +35,8 @@ def decode_around(
             goes_off = min((time for time in recent if time > comes_on), default=None)
             recent.append(comes_on)
             if goes_off is not None:
-                first, last = (
-                    bisect_left(moments, t) for t in (comes_on - SLACK, goes_off + SLACK)
-                )
-                unseen = first == last
+                first = bisect_left(moments, comes_on - SLACK)
+                last = bisect_left(moments, goes_off + SLACK)
+                unseen = first == last  # No moment falls while it is on show.
         decoder.skip_frame = "NONREF" if unseen else "DEFAULT"
         yield from stream.decode(packet)

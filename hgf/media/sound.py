@@ -28,9 +28,10 @@ IN_MATROSKA = ("opus", "vorbis", "flac", "ac3", "eac3", "pcm_")
 
 
 def read_sounds(folder: Path, clips: Sequence[Clip]) -> Iterator[np.ndarray]:
-    """Samples in (-1, 1) for each clip of one file: its own channel, or else a downmix.
+    """Yield the samples, in (-1, 1), of each of `clips`: its own channel, or else a downmix.
 
-    A clip's samples do not depend on the others. Where the file has a gap, they are silence.
+    The clips are of one file, whose path starts at `folder`. A clip's samples do not depend on the
+    other clips. Where the file has a gap, they are silence.
     """
     for channel, alike in groupby(clips, lambda clip: clip.channel):
         with ExitStack() as stack:
@@ -41,7 +42,13 @@ def read_sounds(folder: Path, clips: Sequence[Clip]) -> Iterator[np.ndarray]:
 def stream_sound(
     path: Path, channel: int | None = None, on_damage: Callable[[Seconds], None] | None = None
 ) -> Iterator[Piece]:
-    """All that can be read, about a minute at a time. `on_damage` hears of what cannot."""
+    """Yield all of a file's sound that can be read, about a minute at a time.
+
+    Args:
+        path: The file.
+        channel: The channel to read, counted from 0 through all tracks. None gives a downmix.
+        on_damage: Called with the time of each part that cannot be read.
+    """
 
     def report(time: Seconds, _: av.FFmpegError | None = None) -> None:
         if on_damage:
@@ -63,14 +70,17 @@ def stream_sound(
 
 
 def sound_fault(samples: np.ndarray) -> str | None:
-    """The flag for sound that says nothing."""
+    """The flag for `samples` that are too short or silent, or None if they are usable."""
     if len(samples) <= SHORTEST * RATE:
         return "audio_too_short"
     return "audio_silent" if np.ptp(samples) <= 2 * SILENCE else None
 
 
 def seeks_badly(container: InputContainer, stream: AudioStream) -> bool:
-    """A seek in a wav trusts the byte rate in its header, which may be wrong or only an average."""
+    """Whether this is a wav in which a seek goes astray.
+
+    A seek trusts the byte rate in the header, which may be wrong or only an average.
+    """
     if container.format.name not in ("wav", "w64"):
         return False
     if not stream.codec.name.startswith("pcm_"):
@@ -83,7 +93,9 @@ class _Reader:
     """Cuts clips from one channel of one file, which it opens no more often than it must."""
 
     def __init__(self, path: Path, channel: int | None, stack: ExitStack) -> None:
-        self.path, self.channel, self.stack = path, channel, stack
+        self.path = path
+        self.channel = channel
+        self.stack = stack
         self.held: list[Piece] = []
         self.held_from: Seconds = float("inf")
         self.coming: Iterator[Piece] = iter(())
@@ -96,28 +108,36 @@ class _Reader:
         self.is_unread = True
 
     def _rewind(self) -> None:
+        """Get to the top of the file, by opening it again if it has been read from."""
         if not self.is_unread:
             self._open()
         self.is_unread = False
 
     def cut(self, start: Seconds, end: Seconds) -> np.ndarray:
+        """The samples from `start` to `end`."""
         if seeks_badly(self.container, self.stream):
             return _between(self._read_on(start, end), start, end)
         frames = self._decode_from(start, partial(_refuse_damage, start, end))
         return _between(list(to_pieces(_around(frames, start, end), self.place)), start, end)
 
     def _read_on(self, start: Seconds, end: Seconds) -> list[Piece]:
-        """With no seek. Clips in order of time share one pass."""
+        """Decode up to `end` without seeking. Clips that come in order of time share one pass."""
         if start < self.held_from:
             self._rewind()
             frames = decode_sound(self.container, self.stream, lambda *_: None)
-            self.held, self.coming = [], to_pieces(frames, self.place)
+            self.held = []
+            self.coming = to_pieces(frames, self.place)
         self.held_from = start
-        while not (self.held and self.held[-1].end >= end) and (piece := next(self.coming, None)):
-            self.held = [*(held for held in self.held if held.end > start), piece]
+        while not self.held or self.held[-1].end < end:
+            piece = next(self.coming, None)
+            if piece is None:
+                break
+            self.held = [held for held in self.held if held.end > start]
+            self.held.append(piece)
         return self.held
 
     def _decode_from(self, start: Seconds, on_damage: OnDamage) -> Iterator[Timed]:
+        """Frames from `start` or a little before: after a seek, or failing that from the top."""
         for run_up in run_ups(start, RUN_UP):
             afresh_from = self._afresh_from(start - run_up)
             if afresh_from is None:
@@ -125,13 +145,14 @@ class _Reader:
             self.is_unread = False
             if seek_before(self.container, self.stream, afresh_from or start - run_up):
                 frames = decode_sound(self.container, self.stream, on_damage, afresh_from)
-                if (first := next(frames, None)) and first.stamp <= start:
+                first = next(frames, None)
+                if first and first.stamp <= start:
                     return chain([first], frames)
         self._rewind()
         return decode_sound(self.container, self.stream, on_damage)
 
     def _afresh_from(self, time: Seconds) -> Seconds | None:
-        """Where a new decoder starts, in the files that stay open from clip to clip."""
+        """Where to start a new decoder for `time`, or None if the file is opened again instead."""
         codec = self.stream.codec.name
         if time <= RUN_UP:
             return None
@@ -143,12 +164,13 @@ class _Reader:
 
 
 def _refuse_damage(start: Seconds, end: Seconds, time: Seconds, error: av.FFmpegError) -> None:
+    """Raise the `error` of a damaged packet only if its `time` lies within the clip."""
     if start <= time < end:
         raise error
 
 
 def _around(frames: Iterable[Timed], start: Seconds, end: Seconds) -> Iterator[Timed]:
-    """Up to the first frame past the clip, which shows that a gap is not the file's end."""
+    """A clip's frames, with a margin. One frame past it shows that a gap is not the file's end."""
     for timed in frames:
         if timed.end > start - RUN_UP:
             yield timed
@@ -157,10 +179,12 @@ def _around(frames: Iterable[Timed], start: Seconds, end: Seconds) -> Iterator[T
 
 
 def _between(pieces: Sequence[Piece], start: Seconds, end: Seconds) -> np.ndarray:
+    """Lay `pieces` on the clock, with silence in any gap, and cut out `start` to `end`."""
     if not pieces:
         return np.zeros(0, np.float32)
     zero = pieces[0].start if pieces[0].start <= start + JITTER else start
-    first, last = (max(0, round((time - zero) * RATE)) for time in (start, end))
+    first = max(0, round((start - zero) * RATE))
+    last = max(0, round((end - zero) * RATE))
     last = min(last, max(round((piece.end - zero) * RATE) for piece in pieces))
     samples = np.zeros(max(0, last - first), np.float32)
     for piece in pieces:

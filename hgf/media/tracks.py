@@ -1,4 +1,4 @@
-"""A file's sound tracks. Its channels are counted on through them, from the default one."""
+"""A file's sound tracks. Channels are numbered through all of them, from the default track."""
 
 from av.audio.stream import AudioStream
 from av.container import InputContainer
@@ -8,7 +8,7 @@ from hgf.media.container import UnreadableMedia
 
 
 def sound_tracks(container: InputContainer) -> list[AudioStream]:
-    """Those that can be decoded. The first is the one that a player would play."""
+    """The sound tracks that can be decoded. The first is the one that a player would play."""
     tracks = [stream for stream in container.streams.audio if stream.codec_context is not None]
     return sorted(tracks, key=lambda stream: Disposition.default not in stream.disposition)
 

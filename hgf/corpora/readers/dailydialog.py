@@ -31,9 +31,12 @@ class DailyDialog(CorpusReader):
                 f"{root} holds no dialogues_train.txt or the like, loose or in a zip. Name the "
                 "folder that the download was unpacked into."
             )
-        utterances, findings, counts = [], [], []
+        utterances = []
+        findings = []
+        counts = []
         for split, name in NAMES.items():
-            words, labels = (files.get(f"dialogues_{of}{name}.txt", []) for of in ("", "emotion_"))
+            words = files.get(f"dialogues_{name}.txt", [])
+            labels = files.get(f"dialogues_emotion_{name}.txt", [])
             if len(words) != len(labels):
                 raise UserError(
                     f"{root}: dialogues_{name}.txt has {len(words):,} lines, and "
@@ -58,22 +61,29 @@ class DailyDialog(CorpusReader):
 
 
 def as_typed(text: str) -> str:
-    """The release has spaces round its punctuation, and none after a full stop within a turn."""
+    """Space the punctuation as people do. The corpus sets it apart, and joins some sentences."""
     text = re.sub(r"(?<=\w) ?['’] (?=(?:s|t|m|d|ll|re|ve|clock|am)\b)", "'", clean_text(text))
     text = re.sub(r" (?=[,.!?;:%)])|(?<=[($]) ", "", text)
     return re.sub(r"(?<=[a-z]{2}[.!?])(?=[A-Z])", " ", text)
 
 
 def _files(root: Path) -> Iterator[tuple[str, list[str]]]:
-    for path in (folder / name for folder, names in walk(root) for name in names):
-        if WANTED.fullmatch(path.name):
-            yield path.name, _lines(path, path.stat().st_size, path)
-        elif path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                for entry in archive.infolist():
-                    member = zipfile.Path(archive, entry.filename)
-                    if WANTED.fullmatch(member.name):
-                        yield member.name, _lines(member, entry.file_size, path)
+    """The name and lines of each of the corpus's files under `root`, loose or in a zip."""
+    for folder, names in walk(root):
+        for name in names:
+            path = folder / name
+            if WANTED.fullmatch(name):
+                yield name, _lines(path, path.stat().st_size, path)
+            elif path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
+                yield from _files_in_zip(path)
+
+
+def _files_in_zip(path: Path) -> Iterator[tuple[str, list[str]]]:
+    with zipfile.ZipFile(path) as archive:
+        for entry in archive.infolist():
+            member = zipfile.Path(archive, entry.filename)
+            if WANTED.fullmatch(member.name):
+                yield member.name, _lines(member, entry.file_size, path)
 
 
 def _lines(file: Path | zipfile.Path, size: int, source: Path) -> list[str]:

@@ -32,6 +32,7 @@ class FeaturePickle(CorpusReader):
 
 
 def read_features(root: Path) -> Corpus:
+    """Read the pickle at `root`, or the only pickle in that folder."""
     path = _find_pickle(root)
     items = load_plain_data(path)
     try:
@@ -53,10 +54,13 @@ def _find_pickle(root: Path) -> Path:
 
 def _corpus(path: Path, parts: Parts) -> Corpus:
     dev = set(parts.get("dev", ()))
-    train, test = sorted({*parts["train"], *dev}), sorted(set(parts["test"]))
-    if shared := sorted(set(train) & set(test)):
+    train = sorted({*parts["train"], *dev})
+    test = sorted(set(parts["test"]))
+    shared = sorted(set(train) & set(test))
+    if shared:
         raise UserError(f"{path} lists dialogue {shared[0]} under both train and test.")
-    keys, modalities = train + test, [modality for modality in MODALITIES if modality in parts]
+    keys = train + test
+    modalities = [modality for modality in MODALITIES if modality in parts]
     _require_aligned(path, parts, keys, modalities)
     name, names = _label_names(parts, keys)
     message = "The labels are not known to be IEMOCAP's or MELD's, so they keep their own names."
@@ -64,36 +68,46 @@ def _corpus(path: Path, parts: Parts) -> Corpus:
     splits: dict[Any, Split] = dict.fromkeys(dev, "dev") if dev else _dev_within(train)
     for key in test:
         splits[key] = "test"
-    rows = [
-        (key, place, _utterance(parts, key, place, splits.get(key, "train"), names))
-        for key in keys
-        for place in range(len(parts["labels"][key]))
-    ]
-    utterances = [utterance for _, _, utterance in rows]
-    features = {}
-    for modality in modalities:
-        vectors = (np.asarray(parts[modality][key][place], np.float32) for key, place, _ in rows)
-        features[modality] = _vectors(dict(zip((u.key for u in utterances), vectors, strict=True)))
-    found = len(utterances), sum(u.split == "test" for u in utterances)
-    counts = list(map(Count, ("utterances", "test utterances"), found, PUBLISHED.get(name, ())))
+    utterances = []
+    rows: dict[Modality, dict[str, np.ndarray]] = {modality: {} for modality in modalities}
+    for key in keys:
+        for place in range(len(parts["labels"][key])):
+            utterance = _utterance(parts, key, place, splits.get(key, "train"), names)
+            utterances.append(utterance)
+            for modality in modalities:
+                rows[modality][utterance.key] = np.asarray(parts[modality][key][place], np.float32)
+    features = {modality: _vectors(rows[modality]) for modality in modalities}
+    counts = []
+    if name in PUBLISHED:
+        in_all, in_test = PUBLISHED[name]
+        counts = [
+            Count("utterances", len(utterances), in_all),
+            Count("test utterances", sum(u.split == "test" for u in utterances), in_test),
+        ]
     corpus = Corpus(path.parent, utterances, findings, counts, name, features)
     return with_every_split(replace(corpus, knows_speakers=_acted(keys)))
 
 
 def _acted(keys: list[Any]) -> bool:
+    """Whether every dialogue has a name like IEMOCAP's."""
     return all(DIALOGUE.fullmatch(str(key)) for key in keys)
 
 
 def _label_names(parts: Parts, keys: list[Any]) -> tuple[str, Sequence[str]]:
-    """The corpus and its labels. The layouts with no ids hold other corpora too."""
+    """The corpus's name and its labels' names. Both are empty if it is not IEMOCAP or MELD."""
     by_letter = all(isinstance(parts["speakers"][key][0], str) for key in keys)
-    name, names = ("iemocap", tuple(SIX.values())) if by_letter else ("meld", MELD_LABELS)
-    numbers = {label for key in keys for label in parts["labels"][key]}
+    name = "iemocap" if by_letter else "meld"
+    names = tuple(SIX.values()) if by_letter else MELD_LABELS
+    numbers = set().union(*(parts["labels"][key] for key in keys))
+    # Other corpora come in the layouts that have no ids.
     known = "ids" in parts or (by_letter and _acted(keys))
-    return (name, names) if known and numbers <= set(range(len(names))) else ("", ())
+    if known and numbers <= set(range(len(names))):
+        return name, names
+    return "", ()
 
 
 def _require_aligned(path: Path, parts: Parts, keys: list[Any], modalities: list[Modality]) -> None:
+    """Refuse a pickle whose parts disagree on a dialogue's length, or that is too large."""
     values = 0
     for key in keys:
         lengths = {
@@ -105,7 +119,8 @@ def _require_aligned(path: Path, parts: Parts, keys: list[Any], modalities: list
             told = ", ".join(f"{length} {name}" for name, length in lengths.items())
             raise UserError(f"{path}: dialogue {key} has {told}. It needs one of each a turn.")
         require_length(path, str(key), lengths["labels"])
-        values += sum(len(row) for modality in modalities for row in parts[modality][key])
+        for modality in modalities:
+            values += sum(len(row) for row in parts[modality][key])
         if values > MAX_VALUES:
             raise UserError(f"{path} is past the limit of {MAX_VALUES:,} feature values.")
 
@@ -121,7 +136,8 @@ def _dev_within(train: list[Any]) -> dict[Any, Split]:
 
 def _utterance(parts: Parts, key: Any, place: int, split: Split, names: Sequence[str]) -> Utterance:
     turn = {name: parts[name][key][place] for name in ("ids", "genders") if name in parts}
-    speaker, label = parts["speakers"][key][place], parts["labels"][key][place]
+    speaker = parts["speakers"][key][place]
+    label = parts["labels"][key][place]
     dialogue = parse_name(str(key))
     acted = DIALOGUE.fullmatch(dialogue)
     letters = (given for given in (turn.get("genders"), speaker) if isinstance(given, str))
@@ -141,7 +157,8 @@ def _utterance(parts: Parts, key: Any, place: int, split: Split, names: Sequence
 
 def _vectors(rows: Mapping[str, np.ndarray]) -> Vectors:
     shapes = {row.shape for row in rows.values()}
-    if len(shapes) != 1 or len(shape := shapes.pop()) != 1 or not shape[0]:
+    shape = shapes.pop() if len(shapes) == 1 else ()
+    if len(shape) != 1 or not shape[0]:
         raise ValueError("a modality's features are not vectors of one width")
     finite = {key: row for key, row in rows.items() if np.isfinite(row).all()}
     return Vectors(shape[0], finite, {key: ["not_finite"] for key in rows if key not in finite})

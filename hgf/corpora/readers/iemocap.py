@@ -32,9 +32,11 @@ LABEL_SETS = {
     "four": {"hap": "happy", "exc": "happy", "sad": "sad", "neu": "neutral", "ang": "angry"},
 }
 PUBLISHED_KEPT = {"six": (7433, 1623), "six-strict": (7380, 1622), "four": (5531, 1241)}
-PUBLISHED_DIALOGUES, PUBLISHED_TURNS = 151, 10_039
+PUBLISHED_DIALOGUES = 151
+PUBLISHED_TURNS = 10_039
 DEV_DIALOGUES = 12
-LEFT, RIGHT = (0.0, 0.0, 0.5, 1.0), (0.5, 0.0, 0.5, 1.0)
+LEFT = (0.0, 0.0, 0.5, 1.0)
+RIGHT = (0.5, 0.0, 0.5, 1.0)
 
 DIALOGUE = re.compile(r"Ses0([1-5])([FM])_\w+")
 VERDICT = re.compile(r"\[(\d+\.?\d*)\s*-\s*(\d+\.?\d*)\]\s+(\w+_[FM]\d+)\s+(\w+)\s")
@@ -60,17 +62,27 @@ class Iemocap(CorpusReader):
 
 
 def read_iemocap(root: Path, labels: str = "six", test_session: int = 5) -> Corpus:
+    """Read the release that is unpacked anywhere under `root`.
+
+    Args:
+        root: The folder to search.
+        labels: One of `LABEL_SETS`. Turns with any other label are left out.
+        test_session: The session, from 1 to 5, that is the test split.
+    """
     names = LABEL_SETS[labels]
     evaluations = _find_evaluations(root)
     splits = split_by_session(evaluations, test_session)
-    utterances, findings, turn_count = [], [], 0
+    utterances = []
+    findings = []
+    turn_count = 0
     for dialogue, path in evaluations.items():
         session = path.parents[2].relative_to(root).as_posix()
         turns = _read_turns(path)
         words = _read_words(root / session / f"dialog/transcriptions/{dialogue}.txt")
         turn_count += len(turns)
         for name in _in_spoken_order(turns, words):
-            turn, actor = turns[name], name.rpartition("_")[2][0]
+            turn = turns[name]
+            actor = name.rpartition("_")[2][0]
             if turn.code not in names:
                 continue
             # The actor whose letter is in the dialogue's name sits on the left.
@@ -103,19 +115,26 @@ def read_iemocap(root: Path, labels: str = "six", test_session: int = 5) -> Corp
 
 
 def split_by_session(dialogues: Iterable[str], test_session: int) -> dict[str, Split]:
-    """Dev is the end of the session before test: 12 dialogues, or half of a smaller session."""
+    """The split of each of `dialogues`, by its name.
+
+    Dev is the end of the session before `test_session`: 12 dialogues, or half of a small session.
+    """
     sessions = {name: int(name[4]) for name in sorted(dialogues)}
-    before = [name for name, session in sessions.items() if session == (test_session - 2) % 5 + 1]
+    dev_session = 5 if test_session == 1 else test_session - 1
+    before = [name for name, session in sessions.items() if session == dev_session]
     count = DEV_DIALOGUES if len(before) > DEV_DIALOGUES else (len(before) + 1) // 2
     dev = before[len(before) - count :]
-    return {
-        name: "test" if session == test_session else "dev" if name in dev else "train"
-        for name, session in sessions.items()
-    }
+    splits: dict[str, Split] = {}
+    for name, session in sessions.items():
+        if session == test_session:
+            splits[name] = "test"
+        else:
+            splits[name] = "dev" if name in dev else "train"
+    return splits
 
 
 def scenario(dialogue: str) -> str:
-    """Scripts recur in every session, so a model has seen the words of scripted test turns."""
+    """The group in which a dialogue is scored. Scripts recur, so training has seen their words."""
     return "scripted" if "_script" in dialogue else "improvised"
 
 
@@ -123,8 +142,9 @@ def _find_evaluations(root: Path) -> dict[str, Path]:
     found: dict[str, Path] = {}
     for folder, names in walk(root):
         if folder.relative_to(root).parts[-2:] == ("dialog", "EmoEvaluation"):
-            for path in (folder / name for name in names if name.endswith(".txt")):
-                if DIALOGUE.fullmatch(path.stem):
+            for name in names:
+                path = folder / name
+                if name.endswith(".txt") and DIALOGUE.fullmatch(path.stem):
                     found.setdefault(path.stem, path)
     if not found:
         raise UserError(f"{root} holds no Session*/dialog/EmoEvaluation/*.txt, at any depth.")
@@ -135,8 +155,11 @@ def _read_turns(path: Path) -> dict[str, Turn]:
     turns: dict[str, Turn] = {}
     turn = None
     for number, line in enumerate(read_lines(path), start=1):
-        if verdict := VERDICT.match(line):
-            turn = turns[verdict[3]] = Turn(float(verdict[1]), float(verdict[2]), verdict[4])
+        verdict = VERDICT.match(line)
+        if verdict:
+            start, end, name, code = verdict.groups()
+            turn = Turn(float(start), float(end), code)
+            turns[name] = turn
         elif line.startswith("["):
             raise UserError(
                 f"{path}, line {number}: expected [START - END] TURN EMOTION [V, A, D]."
@@ -161,7 +184,8 @@ def _read_words(path: Path) -> dict[str, str]:
 def _in_spoken_order(turns: Mapping[str, Turn], words: Mapping[str, str]) -> list[str]:
     """The transcription's order, as in the literature. Where turns overlap, times give another."""
     order = [name for name in words if name in turns]
-    for name in (name for name in turns if name not in words):
+    untranscribed = [name for name in turns if name not in words]
+    for name in untranscribed:
         later = (n for n, other in enumerate(order) if turns[other].start > turns[name].start)
         order.insert(next(later, len(order)), name)
     return order

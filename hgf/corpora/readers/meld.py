@@ -4,6 +4,7 @@ Each split has a CSV and a folder of clips, nested however the archives were unp
 """
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -53,6 +54,13 @@ class Meld(CorpusReader):
 
 
 def read_meld(root: Path, labels: str = LABEL_SETS[0], encoding: str | None = None) -> Corpus:
+    """Read the tables and clips that are unpacked anywhere under `root`.
+
+    Args:
+        root: The folder to search.
+        labels: The column that gives the label, `emotion` or `sentiment`.
+        encoding: The tables' text encoding. By default it is detected.
+    """
     files = _find_files(root)
     if not files.tables:
         raise UserError(f"{root} holds no MELD table such as train_sent_emo.csv, at any depth.")
@@ -60,16 +68,24 @@ def read_meld(root: Path, labels: str = LABEL_SETS[0], encoding: str | None = No
         row["speaker"].casefold(): row.parse("gender", parse_gender)
         for row in read_rows(GENDER_TABLE, ("speaker", "gender"))
     }
-    utterances, findings, used, published = [], [], set(), dict(PUBLISHED)
-    for split in (split for split in SPLITS if split in files.tables):
+    utterances = []
+    findings = []
+    used = set()
+    published = dict(PUBLISHED)
+    for split in SPLITS:
+        if split not in files.tables:
+            continue
         rows = read_rows(files.tables[split], (*COLUMNS, labels), encoding=encoding)
         # The dyadic variant renumbers its dialogues, but not their clips.
         dyadic = "old_dialogue_id" in rows[0].columns
-        published = DYADIC if dyadic else published
+        if dyadic:
+            published = DYADIC
         # By id, not time: times run backwards in some dialogues.
         for row in sorted(rows, key=_ids):
-            (dialogue, number), speaker = _ids(row), row.parse("speaker", clean_text) or ""
-            used.add(place := (split, *_ids(row, "old_" * dyadic)))
+            dialogue, number = _ids(row)
+            speaker = row.parse("speaker", clean_text) or ""
+            place = (split, *_ids(row, "old_" if dyadic else ""))
+            used.add(place)
             paths = files.clips.get(place, [])
             video = _best_cut([path for path in paths if path.suffix.lower() == ".mp4"], row)
             sound = video or _best_cut(paths, row)
@@ -96,15 +112,15 @@ def read_meld(root: Path, labels: str = LABEL_SETS[0], encoding: str | None = No
     for folder, count in files.unplaced.items():
         message = f"{count:,} clips in {folder} are not used: put train, dev or test in its name."
         findings.append(Finding("clips_without_split", None, message))
-    counts = [
-        Count(f"{split} utterances", sum(u.split == split for u in utterances), count)
-        for split, count in published.items()
-    ]
+    found = Counter(utterance.split for utterance in utterances)
+    counts = [Count(f"{split} utterances", found[split], published[split]) for split in SPLITS]
     return Corpus(root, utterances, findings, counts, "meld")
 
 
 def _ids(row: Row, prefix: str = "") -> tuple[int, int]:
-    dialogue, utterance = f"{prefix}dialogue_id", f"{prefix}utterance_id"
+    """The row's dialogue and utterance numbers, from the columns that start with `prefix`."""
+    dialogue = f"{prefix}dialogue_id"
+    utterance = f"{prefix}utterance_id"
     for column in (dialogue, utterance):
         row.required(column)
     return row.parse(dialogue, parse_count) or 0, row.parse(utterance, parse_count) or 0
@@ -115,24 +131,31 @@ def _find_files(root: Path) -> Files:
     dyadic: dict[Split, Path] = {}
     for folder, names in walk(root):
         split = _split_of(folder.relative_to(root))
-        if not split and (loose := sum(bool(CLIP_NAME.fullmatch(name.lower())) for name in names)):
-            files.unplaced[folder] = loose
-        for file in names:
-            if table := TABLE_NAME.fullmatch(file.lower()):
+        for name in names:
+            table = TABLE_NAME.fullmatch(name.lower())
+            clip = CLIP_NAME.fullmatch(name.lower())
+            if table:
                 tables = dyadic if table[2] else files.tables
-                known = tables.setdefault(SPLIT_NAMES[table[1]], folder / file)
-                if len(folder.parts) < len(known.parent.parts):
-                    tables[SPLIT_NAMES[table[1]]] = folder / file
-            elif split and (clip := CLIP_NAME.fullmatch(file.lower())):
-                place = split, int(clip[2]), int(clip[3])
-                files.clips.setdefault(place, []).append(folder / file)
+                table_split = SPLIT_NAMES[table[1]]
+                known = tables.get(table_split)
+                if not known or len(folder.parts) < len(known.parent.parts):  # The shallowest wins.
+                    tables[table_split] = folder / name
+            elif clip and split:
+                place = (split, int(clip[2]), int(clip[3]))
+                files.clips.setdefault(place, []).append(folder / name)
+            elif clip:
+                files.unplaced[folder] = files.unplaced.get(folder, 0) + 1
     files.tables = files.tables or dyadic
     return files
 
 
 def _split_of(folder: Path) -> Split | None:
-    """Clip names repeat across splits, so only the nearest folder that names one can tell."""
-    return next(filter(None, map(split_named_in, reversed(folder.parts))), None)
+    """The split that the nearest folder names. Clip names repeat, so they cannot tell."""
+    for name in reversed(folder.parts):
+        split = split_named_in(name)
+        if split:
+            return split
+    return None
 
 
 def _best_cut(paths: list[Path], row: Row) -> Path | None:
