@@ -1,0 +1,115 @@
+"""Write the tables that a ready model learns from: mixes.py DATA english|multilingual OUT.
+
+OUT gets a folder of tables for tuning the encoder, and a smaller one for training the graphs on
+top of it. Each table is one part of an hgf mix, and its name says whose data it holds.
+"""
+
+import random
+import re
+import sys
+import zlib
+from pathlib import Path
+
+import pandas as pd
+import sources
+
+NAMES = """Aaliyah Ahmed Aiko Amara Anders Andre Ben Carlos Chen Chloe Darnell Dmitri Elena Emeka
+Faith Fatima Grace Hannah Hassan Hope Imani Ingrid Jack Kofi Lakisha Lars Latoya Leila Luis Malik
+Maria Mei Mohammed Nadia Olga Omar Rahul Rosa Sanjay Sofia Tariq Tom Tyrone Wei Yusuf Zoe""".split()
+MELD_NAMES = re.compile(r"\b(Chandler|Joey|Monica|Phoebe|Pheebs|Rachel|Rach|Ross|Mon)\b")
+HAS_EMOJI = r"[\u2600-\u27bf\U0001f300-\U0001faff]|[:;]-?[()DP](?!\w)"
+M_MELD_LANGUAGES = ("es", "el")  # French is left out, to show how an unseen language fares.
+BRIGHTER_LANGUAGES = ("deu", "esp", "ptbr", "rus", "ukr", "hin", "chn", "ron", "swe", "eng")
+DEV_ROWS = 150  # Of each part but the first
+GRAPH_SHARE = 0.2  # Of the training dialogues. The graphs have few weights to learn.
+
+Parts = dict[str, pd.DataFrame]
+
+
+def english(data: Path) -> Parts:
+    meld = renamed(sources.meld(data))
+    conversations = [
+        meld,
+        alone(sample(meld, train=6000, dev=500)),
+        sources.real_talk(data),
+        repeated(sources.written("en"), 3),
+    ]
+    return {
+        "meld+real-talk+written": pd.concat(conversations),
+        "goemotions": comments(data, each_label=1100),
+        "edos": sample(sources.edos(data), train=2500),
+    }
+
+
+def multilingual(data: Path) -> Parts:
+    languages = sorted(path.stem for path in (sources.OUR_DATA / "written").glob("*.csv"))
+    conversations = [
+        sample(renamed(sources.meld(data)), dev=300),
+        *(sample(renamed(sources.m_meld(data, code)), dev=600) for code in M_MELD_LANGUAGES),
+        sources.real_talk(data),
+        *(repeated(sources.written(code), 3) for code in languages),
+    ]
+    texts = [sources.brighter(data, code) for code in BRIGHTER_LANGUAGES]
+    return {
+        "meld+m-meld+real-talk+written": pd.concat(conversations),
+        "goemotions": comments(data, each_label=1300),
+        "edos": sources.edos(data),
+        "brighter": pd.concat(sample(table, train=1600, dev=60) for table in texts),
+        "cped": sample(sources.cped(data), train=3000),
+    }
+
+
+def comments(data: Path, each_label: int) -> pd.DataFrame:
+    """GoEmotions with its labels evened out, taking first the comments that hold an emoji."""
+    table = sources.goemotions(data).sample(frac=1, random_state=0)
+    table = table.iloc[(~table["text"].str.contains(HAS_EMOJI)).argsort(kind="stable")]
+    most = table["label"].map(lambda label: each_label * (3 if label == "neutral" else 1))
+    return sample(table[table.groupby(["split", "label"]).cumcount() < most], dev=DEV_ROWS)
+
+
+def renamed(table: pd.DataFrame) -> pd.DataFrame:
+    """The show's characters get other names in each training dialogue, so that none sways a label."""
+
+    def rename(row: pd.Series) -> str:
+        def other(name: re.Match[str]) -> str:
+            return random.Random(row["dialogue"] + name[0][:3]).choice(NAMES)
+
+        return MELD_NAMES.sub(other, row["text"]) if row["split"] == "train" else row["text"]
+
+    return table.assign(text=table.apply(rename, axis=1))
+
+
+def alone(table: pd.DataFrame) -> pd.DataFrame:
+    """Each turn as a dialogue of its own."""
+    return table.assign(dialogue=[f"alone-{number}" for number in range(len(table))])
+
+
+def repeated(table: pd.DataFrame, times: int) -> pd.DataFrame:
+    train = table[table["split"] == "train"]
+    copies = [train.assign(dialogue=train["dialogue"] + "+" * copy) for copy in range(1, times)]
+    return pd.concat([table, *copies])
+
+
+def sample(table: pd.DataFrame, **most: float) -> pd.DataFrame:
+    """About so many rows of each named split, in whole dialogues that a hash picks."""
+    draw = table["dialogue"].map(lambda name: zlib.crc32(name.encode()) / 2**32)
+    shares = {split: rows / max(1, (table["split"] == split).sum()) for split, rows in most.items()}
+    return table[draw < table["split"].map(lambda split: shares.get(split, 1))]
+
+
+def write(parts: Parts, folder: Path, train_share: float) -> None:
+    """Only a token of each test split goes in, since the models are scored on them apart."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, (name, table) in enumerate(parts.items()):
+        table = table[table["text"].str.strip() != ""]
+        # The prefix makes this draw independent of those that picked the rows.
+        table = table.assign(dialogue="mix " + table["dialogue"])
+        table = sample(table, train=train_share * (table["split"] == "train").sum(), test=50)
+        table.to_csv(folder / f"{number}-{name}.csv", index=False)
+
+
+if __name__ == "__main__":
+    data, model, out = sys.argv[1:]
+    parts = {"english": english, "multilingual": multilingual}[model](Path(data))
+    write(parts, Path(out, "encoder"), train_share=1)
+    write(parts, Path(out, "graphs"), train_share=GRAPH_SHARE)
