@@ -13,9 +13,13 @@ from pathlib import Path
 import pandas as pd
 import sources
 
-NAMES = """Aaliyah Ahmed Aiko Amara Anders Andre Ben Carlos Chen Chloe Darnell Dmitri Elena Emeka
-Faith Fatima Grace Hannah Hassan Hope Imani Ingrid Jack Kofi Lakisha Lars Latoya Leila Luis Malik
-Maria Mei Mohammed Nadia Olga Omar Rahul Rosa Sanjay Sofia Tariq Tom Tyrone Wei Yusuf Zoe""".split()
+NAMES = (
+    "Aaliyah", "Ahmed", "Aiko", "Amara", "Anders", "Andre", "Ben", "Carlos", "Chen", "Chloe",
+    "Darnell", "Dmitri", "Elena", "Emeka", "Faith", "Fatima", "Grace", "Hannah", "Hassan", "Hope",
+    "Imani", "Ingrid", "Jack", "Kofi", "Lakisha", "Lars", "Latoya", "Leila", "Luis", "Malik",
+    "Maria", "Mei", "Mohammed", "Nadia", "Olga", "Omar", "Rahul", "Rosa", "Sanjay", "Sofia",
+    "Tariq", "Tom", "Tyrone", "Wei", "Yusuf", "Zoe",
+)  # fmt: skip
 MELD_NAMES = re.compile(r"\b(Chandler|Joey|Monica|Phoebe|Pheebs|Rachel|Rach|Ross|Mon)\b")
 HAS_EMOJI = r"[\u2600-\u27bf\U0001f300-\U0001faff]|[:;]-?[()DP](?!\w)"
 M_MELD_LANGUAGES = ("es", "el")  # French is left out, to show how an unseen language fares.
@@ -68,7 +72,7 @@ def comments(data: Path, each_label: int) -> pd.DataFrame:
 
 
 def renamed(table: pd.DataFrame) -> pd.DataFrame:
-    """The show's characters get other names in each training dialogue, so that none sways a label."""
+    """The show's characters get other names in each training dialogue, so that none counts."""
 
     def rename(row: pd.Series) -> str:
         def other(name: re.Match[str]) -> str:
