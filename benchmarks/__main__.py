@@ -28,7 +28,6 @@ BENCHMARKS = {
     "long_dialogue_cost": ("train_step:long_dialogue", False),
     "adapter_memory": ("finetuning:adapter_memory", True),
     "linear_speedup": ("kernels:linear", False),
-    "dropout_speedup": ("kernels:dropout", False),
     "two_workers_speedup": ("extraction:with_two_workers", True),
 }
 

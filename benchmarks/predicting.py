@@ -73,7 +73,7 @@ def live_turn(data: Path) -> dict[str, float]:
     model.live().add(LINE)
     stock(LINE)
     for count, turn in enumerate(turns, start=1):
-        ours = seconds(partial(talk.add, **turn))
+        ours = seconds(partial(talk.add, turn["text"], turn["speaker"]))
         if count % 5 == 0:
             ratios.append(ours / seconds(partial(stock, _passages(stock, turns[:count]))))
     return {"median": statistics.median(ratios), "ratio": max(ratios)}
@@ -84,7 +84,7 @@ def live_growth(data: Path) -> dict[str, float]:
     talk = hgf.load(Path(__file__).parents[1] / "tests/inference/format_1/bundle").live()
     times, memory = [], []
     for turn in islice(cycle(meld_turns(data, LIVE_PERIOD)), LIVE_TURNS):
-        times.append(seconds(partial(talk.add, **turn)))
+        times.append(seconds(partial(talk.add, turn["text"], turn["speaker"])))
         memory.append(psutil.Process().memory_info().rss)
     early, late = times[50 : 50 + LIVE_PERIOD], times[-LIVE_PERIOD:]
     growth = {"time": sum(late) / sum(early), "memory": memory[-1] / memory[49]}

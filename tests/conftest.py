@@ -29,6 +29,14 @@ def private_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HGF_DEVICE", "cpu")
 
 
+@pytest.fixture(autouse=True)
+def no_faces(request, monkeypatch):
+    """A test that does not ask for the `detector` finds no face, and so downloads nothing."""
+    if "detector" not in request.fixturenames:
+        monkeypatch.setattr("hgf.features.visual.faces.locate_model", Path)
+        monkeypatch.setattr("hgf.features.visual.faces.detect_faces", lambda *_: [])
+
+
 @pytest.fixture
 def shared_cache(private_cache, made_once, monkeypatch):
     """For the recogniser and the voice encoder, which are slow to prepare."""
