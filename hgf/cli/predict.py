@@ -1,6 +1,7 @@
 """`hgf predict`."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -94,6 +95,7 @@ def predict(
 
     form = format_for(out, form)
     require_safe_to_write(out, inputs)
+    options = replace(options, earlier=out)
     result = load(bundle, trust_code).read_and_label(
         paths[0] if paths else None, transcript, options
     )

@@ -24,6 +24,7 @@ class ReadOptions:
     encoding: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     progress: Progress | None = None  # None shows a bar, on a terminal.
+    earlier: Path | None = None  # A result of the same conversation, whose edits are kept
     follow_paths: bool = True  # Whether the files that a table names may be opened
 
     @property

@@ -3,7 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -11,8 +11,10 @@ from pathlib import Path
 from hgf.compute.progress import note
 from hgf.conversation.channels import TRACKS
 from hgf.conversation.conversation import Conversation
+from hgf.conversation.earlier_edits import earlier_turns, with_edits
 from hgf.conversation.from_sound import transcribe, with_speakers
 from hgf.conversation.from_transcript import Records, Transcript, read_transcript
+from hgf.conversation.language import with_languages
 from hgf.conversation.options import ReadOptions
 from hgf.conversation.recording import TEXT_SUFFIXES, GivenMedia, Recording, opened
 from hgf.corpora.limits import require_length
@@ -87,11 +89,16 @@ def _read(
     else:
         raise UserError("Give a recording, a transcript, or both.")
 
+    if options.earlier:
+        with suppress(UserError):  # Saving keeps a copy of a result that cannot be read.
+            turns = with_edits(earlier_turns(options.earlier), turns)
     if recording:
         turns = [_cut_from(recording, turn) for turn in turns]
     if options.language:
         turns = [replace(turn, language=options.language) for turn in turns]
-    return Conversation(with_ids(turns), _name(recording, source), recording, folder)
+    return Conversation(
+        with_ids(with_languages(turns)), _name(recording, source), recording, folder
+    )
 
 
 def _path_or_records(transcript: GivenTranscript | None) -> Path | Records | None:

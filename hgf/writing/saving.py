@@ -9,6 +9,7 @@ from hgf.errors import UserError
 from hgf.files.spreadsheet import to_csv
 from hgf.formats import elan, json_rows, textgrid, webvtt
 from hgf.results.result import Result, records
+from hgf.writing.backups import back_up_lost_work
 from hgf.writing.file_formats import Format
 from hgf.writing.media_links import linked_from
 
@@ -32,12 +33,19 @@ def render(result: Result, form: Format, folder: Path) -> str:
     return WRITERS[form](records(result.rows()))
 
 
-def save_result(result: Result, form: Format, out: Path) -> None:
+def save_result(result: Result, form: Format, out: Path, keep_edits: bool = True) -> None:
+    """Write the result to `out`.
+
+    With `keep_edits`, an earlier result there is set aside if a person's work would be lost.
+    """
     require_safe_to_write(out, result.conversation.media_files())
     if out.exists() and not out.is_file():  # A pipe or a device, which must not be replaced
         out.write_bytes(render(result, form, Path()).encode())
     else:
-        write_text(out.resolve(), render(result, form, out.resolve().parent))
+        text = render(result, form, out.resolve().parent)
+        if keep_edits:
+            back_up_lost_work(out, result.conversation.turns)
+        write_text(out.resolve(), text)
 
 
 def require_safe_to_write(out: Path | None, inputs: Iterable[Path | None]) -> None:
