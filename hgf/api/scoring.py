@@ -2,26 +2,33 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from hgf.api.corpus import corpus_in
 from hgf.api.features import Features
+from hgf.compute.progress import note
 from hgf.data.schema import Utterance
 from hgf.errors import UserError
+from hgf.evaluation.headline import score_lines
 from hgf.inference.predictor import Predictor
-from hgf.inference.scoring import of_split, relabelled, score_corpus, score_features
+from hgf.inference.scoring import described, notes_of, score_corpus, score_features
+from hgf.inference.selection import Selection
 
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    scores: dict[str, float]
+    """A model's scores on one split."""
+
+    scores: dict[str, Any]  # With `weighted_f1_interval`, the 95% interval, as [low, high]
     predictions: pd.DataFrame  # By id: the label, the prediction and each probability
     classes: pd.DataFrame  # By label: precision, recall, F1 and the number of utterances
     confusion: pd.DataFrame  # Utterances, by label and by prediction
+    notes: list[str]  # What was scored, and what the scores cannot tell
 
     def __repr__(self) -> str:
-        return f"<Result: {', '.join(f'{name} {x:.4g}' for name, x in self.scores.items())}>"
+        return "\n".join([*score_lines(self.scores), *self.notes])
 
 
 def evaluate(
@@ -44,15 +51,18 @@ def evaluate(
             found is not data.extractors.get(m) for m, found in model.bundle.extractors.items()
         ):
             raise UserError("Other extractors made these features. Give the corpus in their place.")
-        known = {row.label for row in data.rows}
-        rows = relabelled(of_split(data.rows, split or "test"), map or {}, model.labels, known)
-        found = score_features(model, rows, data.vectors)
+        selection = Selection.of_split(data.rows, split or "test")
+        selection.relabel(map or {}, model.labels, data.rows)
+        found = described(score_features(model, selection.rows, data.vectors), selection)
     else:
         if "split" not in (data := pd.DataFrame(data)):
             data = data.assign(split="test")
         with corpus_in(data) as corpus:
             found = score_corpus(model, corpus, split or "test", map or {}, live)
-    table, labels = found.predictions, found.details["labels"]
+    for sentence in (*found.details["warnings"], *found.details["caveats"]):
+        note(sentence)
+    table = found.predictions
+    labels = found.details["labels"]
     ids = [Utterance(*row).key for row in table[["split", "dialogue", "utterance"]].to_numpy()]
     confusion = pd.DataFrame(found.details["confusion"], labels, labels).astype(int)
     return Result(
@@ -60,4 +70,5 @@ def evaluate(
         table.drop(columns="seed").set_index(pd.Index(ids, name="id")),
         pd.DataFrame(found.details["classes"]).set_index("label").drop(columns="f1_sd"),
         confusion.rename_axis(index="label", columns="predicted"),
+        notes_of(found),
     )

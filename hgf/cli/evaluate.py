@@ -57,9 +57,11 @@ def evaluate(
     from hgf.corpora.prepare import source_of
     from hgf.corpora.reading import read_corpus
     from hgf.data.store import write_text
-    from hgf.evaluation.scores import TITLES
+    from hgf.evaluation.headline import score_lines
+    from hgf.files.text import printable
     from hgf.inference.predictor import load
-    from hgf.inference.scoring import EVERY_SPLIT, score_corpus
+    from hgf.inference.scoring import notes_of, score_corpus
+    from hgf.inference.selection import EVERY_SPLIT
 
     settings = corpus_settings(kind, root, corpus_values(labels, test_session, columns, encoding))
     corpus, predictor = read_corpus(settings), load(model, trust_code)
@@ -73,12 +75,9 @@ def evaluate(
     result = score_corpus(predictor, corpus, split or "test", mapping, live)
     scores = result.metrics[result.details["split"]]
     if as_json:
-        print(json.dumps(scores, indent=2))
+        print(json.dumps(scores | {"notes": notes_of(result)}, indent=2))
     else:
-        print(f"{'Utterances':26}{scores['utterances']:>7,}")
-        print(
-            *(f"{title:26}{scores[n]:7.4f}" for n, title in TITLES.items() if n in scores), sep="\n"
-        )
+        print(*score_lines(scores), *map(printable, notes_of(result)), sep="\n")
     if out:
         from hgf.reporting.report import render_report
 

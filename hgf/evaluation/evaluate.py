@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 import pandas as pd
 
@@ -20,7 +21,10 @@ def evaluate(
     utterances: Sequence[Utterance],
     train: GraphSet | None = None,
 ) -> Evaluation:
-    """`sets` are the graphs to score, by split. `train` is scored only to show overfitting."""
+    """Score `models`, by seed, on `sets`, by split: with all modalities, and with each subset.
+
+    `utterances` hold the labels. `train` is scored only to show overfitting.
+    """
     labelled = {u.key: u for u in utterances if u.label is not None}
     tables = [predict_split(models, graphs, labelled) for graphs in sets.values()]
     result = analyse(pd.concat(tables, ignore_index=True), utterances)
@@ -30,15 +34,15 @@ def evaluate(
         return score_seeds(table, labels=result.details["labels"])
 
     dims = next(iter(sets.values())).dims
-    subsets = {"+".join(dims): {split: result.metrics[split] for split in sets}} | {
-        "+".join(given): {
-            split: scores(graphs, {*dims} - {*given}) for split, graphs in sets.items()
-        }
-        for count in range(len(dims) - 1, 0, -1)
-        for given in combinations(dims, count)
-    }
-    return replace(
-        result,
-        metrics={"dims": dims} | ({"train": scores(train)} if train else {}) | result.metrics,
-        details=result.details | {"subsets": subsets if len(dims) > 1 else {}},
-    )
+    subsets = {}
+    if len(dims) > 1:
+        subsets["+".join(dims)] = {split: result.metrics[split] for split in sets}
+    for count in range(len(dims) - 1, 0, -1):
+        for given in combinations(dims, count):
+            missing = set(dims) - set(given)
+            subsets["+".join(given)] = {split: scores(sets[split], missing) for split in sets}
+    metrics: dict[str, Any] = {"dims": dims}
+    if train:
+        metrics["train"] = scores(train)
+    details = result.details | {"subsets": subsets}
+    return replace(result, metrics=metrics | result.metrics, details=details)

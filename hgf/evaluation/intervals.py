@@ -4,24 +4,29 @@ Each is left out in turn (the jackknife), and Student's t allows for how few the
 of a bootstrap are far too narrow with a handful of either.
 """
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
-from hgf.evaluation.scores import Tally
+from hgf.evaluation.scores import Tally, first_seed
 
-LEVEL = 0.95
-FEWEST_DIALOGUES, FEWEST_SEEDS = 5, 3
-ROW = ["dialogue", "utterance", "label"]
-ENCODER = "finetune_seed"  # The column, if there are several. Seeds that share one count as one.
-Luck = tuple[float, float]  # A variance, and its degrees of freedom
+QUANTILE = 0.975  # For a 95% interval
+FEWEST_DIALOGUES = 5
+FEWEST_SEEDS = 3
+STRETCHES = 10
+WANTED_REACH = 0.05  # How closely a score must be known before its labels count as enough
+ENCODER = "finetune_seed"  # An optional column. Seeds that share an encoder count as one.
+NO_VARIANCE = 1e-18
 
 
 @dataclass(frozen=True)
 class Interval:
+    """A score, or a difference between two, with its 95% interval."""
+
     value: float
     low: float | None  # None where there are too few dialogues to say
     high: float | None
@@ -29,22 +34,25 @@ class Interval:
 
     @property
     def verdict(self) -> str:
-        """On a difference."""
+        """What the interval of a difference shows."""
         if self.low is None or self.high is None:
             return "too few dialogues"
         if self.seeds < FEWEST_SEEDS:
             return "too few seeds"
-        return "better" if self.low > 0 else "worse" if self.high < 0 else "not shown"
+        if self.low > 0:
+            return "better"
+        return "worse" if self.high < 0 else "not shown"
 
 
 @dataclass(frozen=True)
-class _Scores:
+class _Jackknife:
+    """One system's weighted F1, for each seed and with each dialogue left out."""
+
     by_seed: pd.Series
     without_each_dialogue: np.ndarray
-    dialogues: float  # Fewer than their number where a few long ones outweigh the rest
 
     @classmethod
-    def of(cls, table: pd.DataFrame) -> "_Scores":
+    def of(cls, table: pd.DataFrame) -> "_Jackknife":
         tally = Tally.of(table, ("seed", "dialogue"))
         parts = (tally.support, tally.answers, tally.hits)
         whole = Tally(tally.labels, *(part.sum(axis=1) for part in parts))
@@ -52,47 +60,108 @@ class _Scores:
         by_seed = pd.Series(whole.weighted_f1())
         if ENCODER in table:
             by_seed = by_seed.groupby(table.groupby("seed")[ENCODER].first().to_numpy()).mean()
-        sizes = tally.support[0].sum(axis=1)
-        return cls(by_seed, rest.weighted_f1().mean(axis=0), sizes.sum() ** 2 / (sizes @ sizes))
+        return cls(by_seed, rest.weighted_f1().mean(axis=0))
 
 
 def interval(table: pd.DataFrame) -> Interval:
-    """For one system's weighted F1, as a mean over its seeds."""
-    scores = _Scores.of(table)
-    found = _around([scores.by_seed], scores.without_each_dialogue, scores.dialogues)
-    if found.low is None or found.high is None or found.low == found.high:
-        return Interval(
-            found.value, None, None, found.seeds
-        )  # All right, say, which bounds nothing
-    return Interval(found.value, max(found.low, 0), min(found.high, 1), found.seeds)
+    """One system's weighted F1, as a mean over its seeds.
+
+    This is Wilson's interval, for as many independent utterances as would have the jackknife's
+    variance. So it stays wide where a small sample happens to hold few mistakes, or none.
+    """
+    scores = _Jackknife.of(table)
+    value = float(scores.by_seed.mean())
+    if has_few_dialogues(table):
+        return Interval(value, None, None, len(scores.by_seed))
+    variance, freedom = _luck(table, scores.without_each_dialogue, [scores.by_seed])
+    worth = _worth(table, value, variance)
+    pull = float(stdtrit(freedom, QUANTILE)) ** 2 / worth
+    centre = (value + pull / 2) / (1 + pull)
+    reach = math.sqrt(pull * value * (1 - value) + pull**2 / 4) / (1 + pull)
+    low = min(max(centre - reach, 0.0), value)
+    high = max(min(centre + reach, 1.0), value)
+    return Interval(value, low, high, len(scores.by_seed))
 
 
 def paired_difference(ours: pd.DataFrame, reference: pd.DataFrame) -> Interval | None:
-    """None unless both scored the same utterances."""
+    """Our weighted F1 less the reference's. None unless both scored the same utterances."""
     if _scored(ours) != _scored(reference):
         return None
-    a, b = _Scores.of(ours), _Scores.of(reference)
-    # Both sides have the luck of an encoder that they share, so it cancels.
-    paired = ENCODER in ours and ENCODER in reference and a.by_seed.index.equals(b.by_seed.index)
-    terms = [a.by_seed - b.by_seed] if paired else [a.by_seed, -b.by_seed]
-    return _around(terms, a.without_each_dialogue - b.without_each_dialogue, a.dialogues)
+    own = _Jackknife.of(ours)
+    other = _Jackknife.of(reference)
+    value = float(own.by_seed.mean() - other.by_seed.mean())
+    seeds = min(len(own.by_seed), len(other.by_seed))
+    if has_few_dialogues(ours):
+        return Interval(value, None, None, seeds)
+    by_seed = [own.by_seed, other.by_seed]
+    if ENCODER in ours and ENCODER in reference and own.by_seed.index.equals(other.by_seed.index):
+        by_seed = [own.by_seed - other.by_seed]  # The luck of an encoder that both share cancels.
+    left_out = own.without_each_dialogue - other.without_each_dialogue
+    variance, freedom = _luck(ours, left_out, by_seed)
+    if variance < NO_VARIANCE:
+        return Interval(value, round(value, 9), round(value, 9), seeds)
+    reach = float(stdtrit(freedom, QUANTILE)) * math.sqrt(variance)
+    return Interval(value, value - reach, value + reach, seeds)
+
+
+def utterances_needed(table: pd.DataFrame) -> int | None:
+    """Roughly how many utterances would give the score to within 0.05. None if these do."""
+    found = interval(table)
+    middle = 0.5
+    clustering = 1.0  # How many of these utterances are worth an independent one
+    utterances = len(first_seed(table))
+    if found.low is not None and found.high is not None:
+        if found.high - found.low <= 2 * WANTED_REACH:
+            return None
+        middle = (found.low + found.high) / 2
+        variance, _ = _luck(table, _Jackknife.of(table).without_each_dialogue, [])
+        clustering = utterances / _worth(table, found.value, variance)
+    needed = clustering * middle * (1 - middle) * (ndtri(QUANTILE) / WANTED_REACH) ** 2
+    # Where there are that many already, the seeds are what widens the interval.
+    return 100 * math.ceil(needed / 100) if needed > utterances else None
+
+
+def has_few_dialogues(table: pd.DataFrame) -> bool:
+    """Whether there are under five, or a few long ones outweigh the rest."""
+    return round(_effective_dialogues(table)) < FEWEST_DIALOGUES
+
+
+def in_stretches(table: pd.DataFrame) -> pd.DataFrame:
+    """If it has too few dialogues, ten stretches of consecutive utterances take their place."""
+    if not has_few_dialogues(table):
+        return table
+    seeds = table.groupby("seed")["label"]
+    return table.assign(dialogue=seeds.cumcount() * STRETCHES // seeds.transform("size"))
+
+
+def _effective_dialogues(table: pd.DataFrame) -> float:
+    """Kish's count, which is less than their number where their lengths differ."""
+    sizes = table["dialogue"].value_counts().to_numpy(float)
+    return float(sizes.sum() ** 2 / (sizes @ sizes))
+
+
+def _luck(
+    table: pd.DataFrame, left_out: np.ndarray, by_seed: list[pd.Series]
+) -> tuple[float, float]:
+    """The variance that dialogues and seeds give, and Satterthwaite's degrees of freedom."""
+    variances = [float(left_out.var()) * (len(left_out) - 1)]
+    freedoms = [_effective_dialogues(table) - 1]
+    for scores in by_seed:
+        if len(scores) > 1:
+            variances.append(float(scores.var()) / len(scores))
+            freedoms.append(len(scores) - 1)
+    total = sum(variances)
+    if total < NO_VARIANCE:
+        return 0.0, freedoms[0]
+    return total, total**2 / float((np.square(variances) / freedoms).sum())
+
+
+def _worth(table: pd.DataFrame, value: float, variance: float) -> float:
+    """How many independent utterances give that variance. It is never more than there are."""
+    utterances = len(first_seed(table))
+    return min(utterances, value * (1 - value) / variance) if variance else utterances
 
 
 def _scored(table: pd.DataFrame) -> Counter[tuple[str, ...]]:
-    one_seed = table[table["seed"] == table["seed"].iloc[0]]
-    return Counter(zip(*(one_seed[column].tolist() for column in ROW), strict=True))
-
-
-def _around(terms: list[pd.Series], left_out: np.ndarray, dialogues: float) -> Interval:
-    """Around the sum of the terms' means."""
-    value, seeds = float(sum(term.mean() for term in terms)), min(map(len, terms))
-    if round(dialogues) < FEWEST_DIALOGUES:
-        return Interval(value, None, None, seeds)
-    lucks: list[Luck] = [(float(left_out.var()) * (len(left_out) - 1), dialogues - 1)]
-    lucks += [(term.var() / len(term), len(term) - 1) for term in terms if len(term) > 1]
-    variance = sum(part for part, _ in lucks)
-    if variance < 1e-18:
-        return Interval(value, round(value, 9), round(value, 9), seeds)
-    freedom = variance**2 / sum(part**2 / count for part, count in lucks)  # Satterthwaite's
-    reach = float(stdtrit(freedom, (1 + LEVEL) / 2) * variance**0.5)
-    return Interval(value, value - reach, value + reach, seeds)
+    rows = first_seed(table)
+    return Counter(zip(rows["dialogue"], rows["utterance"], rows["label"], strict=True))

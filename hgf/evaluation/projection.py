@@ -11,11 +11,13 @@ from hgf.graphs.batching import collate
 from hgf.graphs.graphset import GraphSet
 from hgf.models.stored import StoredModel
 
-MOST_POINTS, COMPONENTS, PERPLEXITY = 1500, 50, 30
+MOST_POINTS = 1500
+COMPONENTS = 50
+PERPLEXITY = 30
 
 
 def project(model: StoredModel, graphs: GraphSet, labels: Mapping[str, str]) -> dict[str, Any]:
-    """`labels` is by key, and only those utterances are shown."""
+    """The points before and after the model, for the utterances whose keys `labels` has."""
     shown = [place for place, key in enumerate(graphs.keys) if key in labels]
     shown = sorted(np.random.default_rng(0).permutation(shown)[:MOST_POINTS])
     batch = collate(graphs.dialogues).to(next(model.network.parameters()).device)

@@ -9,7 +9,7 @@ BINS = 10
 
 
 def reliability(table: pd.DataFrame, column: str) -> dict[str, Any]:
-    """The expected calibration error as a mean over seeds, and the bins of all seeds together."""
+    """The expected calibration error of the confidence in `column`, and its bins over all seeds."""
     rows = pd.DataFrame(
         {
             "seed": table["seed"],

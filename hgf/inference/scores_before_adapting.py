@@ -7,7 +7,7 @@ from typing import Any
 
 from hgf.bundle.bundle import open_bundle
 from hgf.data.schema import SOURCES, Utterance, training_labels
-from hgf.evaluation.scores import score_seeds
+from hgf.evaluation.headline import score_with_interval
 from hgf.inference.predictor import Predictor
 from hgf.inference.scoring import score_features
 from hgf.models.adapting import speaking_of
@@ -30,5 +30,5 @@ def scores_before(folder: Path, utterances: Sequence[Utterance]) -> dict[str, An
             return {}
         table = score_features(model, *model.describe(rows)).predictions
         chances = table[[f"p_{label}" for label in known]].set_axis(known, axis=1)
-        scores[split] = score_seeds(table.assign(predicted=chances.idxmax(axis=1)))
+        scores[split] = score_with_interval(table.assign(predicted=chances.idxmax(axis=1)))
     return scores

@@ -5,42 +5,40 @@ from dataclasses import replace
 
 import pandas as pd
 
-from hgf.compute.progress import note, progress
+from hgf.compute.progress import progress
 from hgf.corpora.audit import duplicate_ids
 from hgf.corpora.corpus import Corpus
-from hgf.data.emotions import counterpart
-from hgf.data.schema import SPLITS, Utterance, group_dialogues, located
+from hgf.data.schema import Utterance, group_dialogues, located
 from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.evaluation.analysis import Evaluation, analyse
 from hgf.evaluation.evaluate import evaluate
-from hgf.files.cells import parse_label
 from hgf.graphs.build import build_graph
 from hgf.graphs.graphset import GraphSet
 from hgf.inference.predictor import Predictor
+from hgf.inference.selection import EVERY_SPLIT, LabelMap, Selection
 from hgf.vectors import Vectors
-
-EVERY_SPLIT = "all"
 
 
 def score_corpus(
-    model: Predictor,
-    corpus: Corpus,
-    split: str,
-    mapping: Mapping[str, str | None],
-    live: bool = False,
+    model: Predictor, corpus: Corpus, split: str, mapping: LabelMap, live: bool = False
 ) -> Evaluation:
-    """`mapping` renames the corpus's labels. One that is mapped to nothing is context only."""
+    """Score a split, or `all`. `mapping` renames the corpus's labels.
+
+    With `live`, each turn is scored from its past alone.
+    """
     if twice := next(duplicate_ids(corpus.utterances), None):
         raise UserError(f"{twice.message} Give each utterance of a dialogue its own.")
-    chosen = of_split(located(corpus.utterances, corpus.folder), split)
-    rows = relabelled(chosen, mapping, model.labels, {u.label for u in corpus.utterances})
+    selection = Selection.of_split(located(corpus.utterances, corpus.folder), split)
+    selection.relabel(mapping, model.labels, corpus.utterances)
+    rows = selection.rows
     if split == EVERY_SPLIT and not corpus.features:
         if "test" in corpus.chosen_splits:  # We may have cut a recording in three.
             rows = [replace(u, split="test") for u in rows]
         rows, _ = _as_one_split(rows, {})
     if live:
-        return _score_live(model, rows)
+        selection.method.append("Each turn was scored live, from its past alone.")
+        return described(_score_live(model, rows), selection)
     if corpus.features:
         features = {str(modality): vectors for modality, vectors in corpus.features.items()}
         if model.bundle.extractors:
@@ -48,7 +46,19 @@ def score_corpus(
     else:
         model.require_extractors()
         rows, features = model.describe(rows)
-    return score_features(model, rows, features)
+    return described(score_features(model, rows, features), selection)
+
+
+def described(evaluation: Evaluation, selection: Selection) -> Evaluation:
+    """With what was scored, and how, among its details."""
+    said = {"called": selection.called, "method": selection.method, "warnings": selection.warnings}
+    return replace(evaluation, details=evaluation.details | said)
+
+
+def notes_of(evaluation: Evaluation) -> list[str]:
+    """Every sentence that should go with its scores, the gravest first."""
+    details = evaluation.details
+    return [*details["warnings"], *details["caveats"], *details["method"]]
 
 
 def score_features(
@@ -78,41 +88,6 @@ def _score_live(model: Predictor, rows: Sequence[Utterance]) -> Evaluation:
             known = {"split": u.split, "dialogue": u.dialogue, "utterance": u.id, "label": u.label}
             answers.append(known | {"predicted": row["emotion"], **row.filter(regex="^p_")})
     return analyse(pd.DataFrame(answers), rows)
-
-
-def of_split(utterances: Sequence[Utterance], split: str) -> list[Utterance]:
-    if split not in (*SPLITS, EVERY_SPLIT):
-        raise UserError(f"There is no split '{split}'. Choose from {', '.join(SPLITS)} or all.")
-    rows = [u for u in utterances if split in (u.split, EVERY_SPLIT)]
-    if not any(u.label for u in rows):
-        raise UserError(f"The corpus has no labelled utterance in the split '{split}'.")
-    return rows
-
-
-def relabelled(
-    rows: Sequence[Utterance],
-    mapping: Mapping[str, str | None],
-    ours: Sequence[str],
-    theirs: set[str | None],
-) -> list[Utterance]:
-    names: dict[str | None, str | None] = {}
-    for old, new in mapping.items():
-        source, target = parse_label(str(old)), parse_label(str(new)) if new else None
-        if source not in theirs or (target and target not in ours):
-            known = ours if source in theirs else sorted(filter(None, theirs))
-            owner, label = ("model", new) if source in theirs else ("corpus", old)
-            raise UserError(f"The {owner} has no label '{label}'. It has {', '.join(known)}.")
-        names[source] = target
-    mapped = [replace(u, label=names.get(u.label, u.label)) for u in rows]
-    used = {u.label for u in mapped if u.label}
-    if unknown := sorted(used - set(ours)):
-        hints = [f"--map {u}={same}" for u in unknown if (same := counterpart(u, ours))]
-        fix = f"Try {' '.join(hints)}" if hints else "--map THEIRS=OURS renames one"
-        message = f"The model never answers {', '.join(unknown)}; it has {', '.join(ours)}. {fix}."
-        if len(unknown) == len(used):
-            raise UserError(message)
-        note(f"{message} As it is, those utterances count as missed.")
-    return mapped
 
 
 def _as_one_split(

@@ -13,9 +13,9 @@ from hgf.errors import UserError
 from hgf.runner.overrides import Overrides, holding, parse_overrides, side_workspace
 from hgf.runner.scheduler import StageRunner, Submit
 from hgf.runner.workers import Worker
-from hgf.studies.comparison import Finished
 from hgf.studies.definition import Study, read_study
 from hgf.studies.file import Values
+from hgf.studies.finished import Finished
 from hgf.studies.outside import read_predictions
 from hgf.studies.publish import publish
 from hgf.studies.runs import Run
@@ -31,7 +31,11 @@ def run_studies(
     note: str,
     submit: Submit | None = None,
 ) -> dict[str, list[dict[str, Any]]]:
-    """Each study's rows, by its name. Without `files`, all of studies/ are run."""
+    """Run the study `files`, or else all of studies/, and give each one's rows by its name.
+
+    `overrides` apply to every variant, and `note` says what the data is. `submit` starts a stage,
+    where Prefect is to show each as a task.
+    """
     if not (workspace / "dvc.yaml").is_file():
         raise UserError(f"{workspace} is not a workspace. Go to one, or make one: hgf init DIR.")
     paths = [workspace / file for file in files] or sorted(workspace.glob("studies/*.yaml"))
@@ -45,23 +49,27 @@ def run_studies(
     ):
         runner.warm_up(workspace)
         # Read once, so that an edit of params.yaml during the run changes no variant
-        params, values = read_params(workspace / "params.yaml"), parse_overrides(overrides)
+        params = read_params(workspace / "params.yaml")
+        values = parse_overrides(overrides)
         studies = [read_study(path, params, values) for path in paths]
-        outside = [
-            {name: read_predictions(file) for name, file in study.file.predictions.items()}
-            for study in studies
-        ]
+        outside = {}
+        for study in studies:
+            theirs = study.file.predictions
+            outside[study.name] = {name: read_predictions(file) for name, file in theirs.items()}
         if any(study.file.search for study in studies):
             require_optuna()
         lab = _Lab(workspace, params, runner)
-        return {
-            study.name: publish(replace(lab.run(study), outside=theirs), workspace / OUT, note)
-            for study, theirs in zip(studies, outside, strict=True)
-        }
+        tables = {}
+        for study in studies:
+            finished = replace(lab.run(study), outside=outside[study.name])
+            tables[study.name] = publish(finished, workspace / OUT, note)
+        return tables
 
 
 @dataclass(frozen=True)
 class _Lab:
+    """Runs a study's searches, and then its variants."""
+
     workspace: Path
     params: dict[str, Any]
     runner: StageRunner
@@ -84,8 +92,9 @@ class _Lab:
         return Finished(study, runs, trials)
 
     def _try(self, name: str, start: Values, drawn: Mapping[int, Values]) -> list[Trial]:
-        """Only as far as training, so that nothing reads a test label."""
-        folders, trials = {}, {}
+        """Run trials only as far as training, so that nothing reads a test label."""
+        folders = {}
+        trials = {}
         for number, values in drawn.items():
             try:
                 folders[number] = self._folder(start | values)

@@ -27,13 +27,14 @@ STYLE: Any = {
 
 @contextmanager
 def plot_style() -> Iterator[None]:
+    """Make and embed figures inside this block."""
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield
 
 
 def embed(figure: Figure, name: str, folder: Path | None) -> str:
-    """Its data URL. It is also saved in `folder`, if there is one."""
+    """The figure as a data URL. It is also saved as NAME.pdf in `folder`, if there is one."""
     figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
     figure.set_layout_engine(None)  # Or each save would draw it twice.
     buffer = io.BytesIO()

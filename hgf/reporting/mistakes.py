@@ -16,6 +16,7 @@ Values = Mapping[str, Any]
 
 
 def write_private(folder: Path, results: Values, private: Values, source: Values) -> None:
+    """Write the mistakes and the speakers' scores, from an `Evaluation`'s two halves."""
     speakers = [
         row | {"name": private["speakers"][row["name"]], "in_report": row["name"]}
         for row in results["slices"].get("speaker", [])
@@ -38,6 +39,7 @@ def write_private(folder: Path, results: Values, private: Values, source: Values
 
 
 def _flat(mistake: Values) -> dict[str, Any]:
+    """A mistake as one row, with the turns before it in one cell."""
     before: list[str] = []
     for turn in mistake["turns"]:
         if turn["utterance"] == mistake["utterance"]:

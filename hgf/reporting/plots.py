@@ -11,9 +11,11 @@ SPLIT_COLOURS = {"train": "#2b6ca3", "dev": "#e69f00", "test": "#5a5a5a"}
 SPLIT_HATCHES = {"train": "", "dev": "///", "test": "..."}
 LINE_STYLES = ("-", "--", ":", "-.")
 MAX_LABELS_WITH_NUMBERS = 16
+LONGEST_LABEL = 20  # Characters
 
 
 def confusion_plot(counts: Sequence[Sequence[float]], labels: Sequence[str]) -> Figure:
+    """Where each true label's utterances went. A label that none has gets an empty row."""
     matrix = np.array(counts)
     shares = matrix / matrix.sum(axis=1, keepdims=True).clip(min=1e-9)
     side = min(10, 2.4 + 0.45 * len(labels))
@@ -27,11 +29,13 @@ def confusion_plot(counts: Sequence[Sequence[float]], labels: Sequence[str]) -> 
     if len(labels) <= MAX_LABELS_WITH_NUMBERS:
         for (row, column), share in np.ndenumerate(shares):
             colour = "white" if share > 0.55 else "black"
-            axes.text(column + 0.5, row + 0.5, f"{share:.0%}", ha="center", va="center", c=colour)
+            text = f"{share:.0%}" if matrix[row].any() else ""
+            axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", c=colour)
     return figure
 
 
 def label_plot(counts: Mapping[str, Mapping[str, int]]) -> Figure:
+    """Bars for the number of utterances, by split and then label."""
     labels = sorted({label for split in counts.values() for label in split})
     figure = Figure((9, 3.2), layout="constrained")
     axes = figure.subplots()
@@ -69,13 +73,15 @@ def curves_plot(runs: Mapping[str, Mapping[str, Any]]) -> Figure:
 
 
 def reliability_plot(calibration: Mapping[str, Mapping[str, Any]]) -> Figure:
+    """The share that is right against confidence, before and after the temperature."""
     figure = Figure((4.2, 4.2), layout="constrained")
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color="#999", linewidth=1)
     looks = {"before": ("#c77700", "--", "s"), "after": ("#2b6ca3", "-", "o")}
     for name, found in calibration.items():
-        bins, (colour, line, marker) = found["bins"], looks[name]
-        points = [[row[key] for row in bins] for key in ("confidence", "accuracy")]
+        colour, line, marker = looks[name]
+        bins = found["bins"]
+        points = [row["confidence"] for row in bins], [row["accuracy"] for row in bins]
         axes.plot(*points, color=colour, linestyle=line, marker=marker, markersize=4, label=name)
         sizes = [600 * row["share"] for row in bins]
         axes.scatter(*points, s=sizes, c=colour, marker=marker, alpha=0.3, clip_on=False)  # type: ignore[misc]
@@ -85,5 +91,8 @@ def reliability_plot(calibration: Mapping[str, Mapping[str, Any]]) -> Figure:
     return figure
 
 
-def shortened(labels: Sequence[str], most: int = 20) -> list[str]:
-    return [label if len(label) <= most else f"{label[: most - 1]}…" for label in labels]
+def shortened(labels: Sequence[str]) -> list[str]:
+    """Long labels lose their middles. Any that would then be equal are numbered."""
+    half = LONGEST_LABEL // 2
+    cut = [x if len(x) <= LONGEST_LABEL else f"{x[:half]}…{x[1 - half :]}" for x in labels]
+    return [x if cut.count(x) == 1 else f"{x} ({n})" for n, x in enumerate(cut, start=1)]

@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 from hgf.data.flags import FLAG_MEANINGS
 from hgf.data.schema import SPLITS
 from hgf.data.store import write_text
-from hgf.evaluation.scores import TITLES
+from hgf.evaluation.headline import INTERVAL
+from hgf.evaluation.scores import MACRO_F1_MEANING, TITLES
 from hgf.files.spreadsheet import write_csv
 from hgf.reporting.figures import embed, plot_style
 from hgf.reporting.mistakes import write_private
@@ -38,8 +39,14 @@ def write_report(folder: Path, stages: Stages, source: Values, private: Values) 
     """The page, its figures as PDF, its tables as CSV, and private/ for words and names."""
     results = stages["evaluate"]
     write_text(folder / "report.html", render_report(stages, source, folder=folder))
-    slices = [{"by": cut} | row for cut, rows in results["slices"].items() for row in rows]
-    splits = [{"split": s} | results["metrics"][s] for s in SPLITS if s in results["metrics"]]
+    slices = []
+    for cut, rows in results["slices"].items():
+        slices += [{"by": cut} | row for row in rows]
+    splits = []
+    for split in (split for split in SPLITS if split in results["metrics"]):
+        row = {"split": split} | results["metrics"][split]
+        row["weighted_f1_low"], row["weighted_f1_high"] = row.pop(INTERVAL, None) or (None, None)
+        splits.append(row)
     for name, rows in {"scores": splits, "classes": results["classes"], "slices": slices}.items():
         if rows:
             write_csv(folder / f"tables/{name}.csv", pd.DataFrame(rows))
@@ -54,8 +61,10 @@ def render_report(
     `source` may give the data's `name` and `kind`, and say that it is `made_up`. `model` names
     one that was not trained here. `folder` is that of `write_report`.
     """
-    results, graphs = stages["evaluate"], stages.get("graphs", {})
-    metrics, audit = results["metrics"], stages.get("prepare", {}).get("audit", {})
+    results = stages["evaluate"]
+    metrics = results["metrics"]
+    graphs = stages.get("graphs", {})
+    audit = stages.get("prepare", {}).get("audit", {})
     with plot_style():
         figures = folder and folder / "figures"
         plots = {name: embed(figure, name, figures) for name, figure in _figures(stages, audit)}
@@ -71,6 +80,8 @@ def render_report(
         metrics=metrics,
         before=without_folders(results.get("before", {})),
         shown=results["split"],
+        called=results.get("called", results["split"]),
+        macro_f1=MACRO_F1_MEANING if INTERVAL in metrics[results["split"]] else "",
         splits=[split for split in SPLITS if split in results["seeds"][0]],
         scores={name: title for name, title in TITLES.items() if name in metrics[results["split"]]},
         wide_gap=WIDE_GAP,
@@ -92,9 +103,11 @@ def _figures(stages: Stages, audit: Values) -> Iterator[tuple[str, Figure]]:
     yield "confusion", confusion_plot(results["confusion"], results["labels"])
     if results["calibration"]:
         yield "reliability", reliability_plot(results["calibration"][results["split"]])
-    if runs := {f"seed {run['seed']}": run for run in results.get("runs", []) if run["history"]}:
+    runs = {f"seed {run['seed']}": run for run in results.get("runs", []) if run["history"]}
+    if runs:
         yield "training", curves_plot(runs)
-    if tuned := {name: run for name, run in _encoders(stages).items() if run.get("history")}:
+    tuned = {name: run for name, run in _encoders(stages).items() if run.get("history")}
+    if tuned:
         yield "finetune", curves_plot(tuned)
     if audit:
         yield "labels", label_plot({s: split["labels"] for s, split in audit["splits"].items()})
@@ -122,8 +135,10 @@ def _parameters(stages: Stages) -> dict[str, dict[str, Any]]:
 def _origins(stages: Stages) -> dict[str, str]:
     found = {"Data SHA-256": stages.get("prepare", {}).get("data_sha256")}
     for name, run in _encoders(stages).items():
-        found[f"Text {name}'s revision"] = run.get("revision")
-        found[f"Text {name}'s SHA-256"] = not run.get("revision") and run.get("weights_sha256")
+        if run.get("revision"):
+            found[f"Text {name}'s revision"] = run["revision"]
+        else:
+            found[f"Text {name}'s SHA-256"] = run.get("weights_sha256")
     detector = stages.get("faces", {}).get("detector")
     found |= {
         "Audio encoder's revision": stages.get("audio", {}).get("revision"),

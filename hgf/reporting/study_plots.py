@@ -1,5 +1,6 @@
 """The plots of a study."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,28 +9,34 @@ from matplotlib.figure import Figure
 
 from hgf.reporting.colours import colours_of
 from hgf.reporting.plots import shortened
+from hgf.reporting.study_rows import Row, difference_of
 
 MARKERS = "o^sDvP*X<>"
+NAME_WIDTH = 40  # Characters to a line
 
 
-def difference_plot(rows: Sequence[Mapping[str, Any]]) -> Figure:
-    figure = Figure((9, 0.9 + 0.3 * len(rows)), layout="constrained")
-    splits = [s for s in ("dev", "test") if any(row[f"{s}_low"] is not None for row in rows)]
-    [panels] = figure.subplots(1, len(splits), sharex=True, sharey=True, squeeze=False)
-    for axes, split in zip(panels, splits, strict=True):
+def difference_plot(rows: Sequence[Row], reference: str, references: Sequence[str]) -> Figure:
+    """Each row's difference from one of the references, with its interval, on dev and on test."""
+    names = [textwrap.fill(row["variant"], NAME_WIDTH) for row in rows]
+    lines = max(name.count("\n") + 1 for name in names)
+    figure = Figure((9, 1.1 + (0.12 + 0.18 * lines) * len(rows)), layout="constrained")
+    figure.suptitle(textwrap.fill(f"Weighted F1 against {reference}, with 95% intervals", 100))
+    panels = figure.subplots(1, 2, sharex=True, sharey=True)
+    for axes, split in zip(panels, ("dev", "test"), strict=True):
         axes.axvline(0, color="#999", linewidth=1)
         for place, row in enumerate(rows):
-            if row[f"{split}_low"] is not None:
-                low, value, high = (
-                    100 * row[f"{split}_{p}"] for p in ("low", "difference", "high")
-                )
-                axes.plot([low, value, high], [place] * 3, "o-", color="#2b6ca3", markevery=[1])
-        axes.set_yticks(range(len(rows)), shortened([row["variant"] for row in rows], 48))
+            change = difference_of(row, split, reference, references)
+            if change["difference"] is not None:
+                axes.plot(100 * change["difference"], place, "o", color="#2b6ca3")
+            if change["low"] is not None:
+                axes.hlines(place, 100 * change["low"], 100 * change["high"], color="#2b6ca3")
+        axes.set_yticks(range(len(rows)), names)
         axes.set(xlabel=f"Difference on {split}, in points", ylim=(len(rows) - 0.5, -0.5))
     return figure
 
 
 def projection_plot(labels: Sequence[str], points: Mapping[str, np.ndarray]) -> Figure:
+    """A panel for each plane in `points`, by its title. `labels` has each point's label."""
     figure = Figure((9, 4), dpi=150, layout="constrained")
     names = sorted(set(labels))
     colours = colours_of(names)

@@ -1,97 +1,99 @@
-"""A study's table. Scores are fractions, and means over seeds."""
+"""A study's table, from each variant's predictions. Scores are fractions, and means over seeds."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
 
-from hgf.data.store import digest, file_digest
+from hgf.data.schema import Utterance
+from hgf.evaluation.headline import INTERVAL, score_with_interval
 from hgf.evaluation.intervals import paired_difference
-from hgf.evaluation.scores import TITLES, score_classes, score_seeds
-from hgf.reporting.sharing import without_folders
-from hgf.studies.definition import Study
-from hgf.studies.outside import Outside
-from hgf.studies.runs import PREDICTIONS, Run, pooled
-from hgf.studies.search import Trial
+from hgf.evaluation.scores import TITLES, first_seed, score_classes, score_seeds
+from hgf.evaluation.slices import SHIFTS, emotion_changes, ids_of, labelled_as
+from hgf.reporting.study_rows import CLASS_PREFIX, DIFFERENCE_PARTS, difference_column
 
 Row = dict[str, Any]
-PARTS = {"difference": "value", "low": "low", "high": "high", "verdict": "verdict"}
-ORIGIN = ("modalities", "hardware", "changes", "run", "data_sha256", "predictions_sha256")
+SCORED_SPLITS = ("dev", "test")
 
 
 @dataclass(frozen=True)
-class Finished:
-    study: Study
-    runs: Mapping[str, Sequence[Run]]
-    trials: Mapping[str, Sequence[Trial]] = field(default_factory=dict)
-    outside: Mapping[str, Outside] = field(default_factory=dict)
+class Variant:
+    """What one row of a study is made from."""
 
-    @property
-    def first(self) -> Run:
-        return self.runs[self.study.reference][0]
+    predictions: pd.DataFrame  # Of dev and test, for every seed, after `with_shifts`
+    labels: Sequence[str]  # Those that it could give
+    trainings: Sequence[Mapping[str, Any]] = ()  # The summary of each training run
+    facts: Mapping[str, Any] = field(default_factory=dict)  # Further columns, such as `changes`
 
     @cached_property
-    def tables(self) -> dict[str, dict[str, pd.DataFrame]]:
-        """Each row's predictions, by split."""
-        ours = {name: pooled(runs) for name, runs in self.runs.items()}
-        reference = ours[self.study.reference]
-        theirs = {name: file.labelled(reference) for name, file in self.outside.items()}
-        return {
-            name: {str(split): rows for split, rows in table.groupby("split")}
-            for name, table in (ours | theirs).items()
-        }
-
-    def labels(self, name: str) -> list[str]:
-        runs = self.runs.get(name) or self.runs[self.study.reference]
-        known = {label for run in runs for label in run.results["labels"]}
-        return sorted(known | {*self.tables[name]["test"]["predicted"]})
+    def splits(self) -> dict[str, pd.DataFrame]:
+        """Its predictions, by split. Someone else's may lack dev."""
+        return {str(split): rows for split, rows in self.predictions.groupby("split")}
 
 
-def compare(finished: Finished) -> list[Row]:
-    study, rows = finished.study, []
-    for name, splits in finished.tables.items():
+def with_shifts(predictions: pd.DataFrame, utterances: Sequence[Utterance]) -> pd.DataFrame:
+    """Add the column `shifts`: whether it is a test turn where its speaker's emotion shifts."""
+    is_test = predictions["split"] == "test"
+    changes = emotion_changes(labelled_as(predictions[is_test], utterances))
+    shifts = [changes.get(key) == SHIFTS for key in ids_of(predictions)]
+    return predictions.assign(shifts=is_test & pd.Series(shifts, predictions.index))
+
+
+def compare_variants(variants: Mapping[str, Variant], references: Sequence[str]) -> list[Row]:
+    """A row for each variant, by its name, with its difference from each of `references`."""
+    labels = sorted(set().union(*(variant.labels for variant in variants.values())))
+    rows = []
+    for name, variant in variants.items():
         row: Row = {"variant": name}
-        labels, runs = finished.labels(name), finished.runs.get(name)
-        for split in ("dev", "test"):
-            scores = score_seeds(splits[split], labels=labels) if split in splits else {}
-            row |= {
-                f"{split}_{s}": scores.get(s) for s in ("weighted_f1", "weighted_f1_sd", *TITLES)
-            }
-            found = None
-            if scores and name != study.reference:
-                found = paired_difference(splits[split], finished.tables[study.reference][split])
-            row |= {f"{split}_{key}": getattr(found, part, None) for key, part in PARTS.items()}
-        corpus = (runs[0] if runs else finished.first).published_as()
-        row["published_weighted_f1"] = study.file.published.get(corpus, {}).get(name)
-        row |= {f"f1_{c['label']}": c["f1"] for c in score_classes(splits["test"], labels)}
-        row["seeds"] = " ".join(map(str, splits["test"]["seed"].unique()))
-        row |= dict.fromkeys(ORIGIN, "")
-        if runs:
-            row |= _origin(runs) | {"changes": json.dumps(without_folders(study.variants[name]))}
-        else:
-            path = finished.outside[name].path
-            row |= {"run": path.name, "predictions_sha256": file_digest(path)}
-        rows.append(row)
-    return rows
+        for split in SCORED_SPLITS:
+            row |= _scores(variant, split)
+            for reference in references:
+                parts = _difference(variant, variants[reference], split)
+                for part, value in zip(DIFFERENCE_PARTS, parts, strict=True):
+                    row[difference_column(split, part, reference, references)] = value
+        test = variant.splits["test"]
+        shifts = test[test["shifts"]]
+        row["test_shift_weighted_f1"] = score_seeds(shifts)["weighted_f1"] if len(shifts) else None
+        row |= {CLASS_PREFIX + one["label"]: one["f1"] for one in score_classes(test, labels)}
+        row["test_utterances"] = len(first_seed(test))
+        row["test_dialogues"] = test["dialogue"].nunique()
+        row["seeds"] = " ".join(map(str, test["seed"].unique()))
+        rows.append(row | _cost(variant.trainings) | {"reference": references[0], **variant.facts})
+    columns = dict.fromkeys(column for row in rows for column in row)
+    return [columns | row for row in rows]
 
 
 def shown_scores(row: Mapping[str, Any]) -> list[str]:
-    """Weighted F1 on dev and on test. Someone else's predictions may lack dev."""
-    scores = (row[f"{split}_weighted_f1"] for split in ("dev", "test"))
+    """Weighted F1 on dev and on test, as text."""
+    scores = (row[f"{split}_weighted_f1"] for split in SCORED_SPLITS)
     return ["" if score is None else f"{score:.4f}" for score in scores]
 
 
-def _origin(runs: Sequence[Run]) -> Row:
-    def joined(digests: list[str]) -> str:
-        return digests[0] if len(set(digests)) == 1 else digest(digests)
+def _scores(variant: Variant, split: str) -> Row:
+    scores = {}
+    if split in variant.splits:
+        scores = score_with_interval(variant.splits[split], variant.labels)
+    scores["weighted_f1_low"], scores["weighted_f1_high"] = scores.get(INTERVAL) or (None, None)
+    names = ("weighted_f1", "weighted_f1_sd", "weighted_f1_low", "weighted_f1_high", *TITLES)
+    return {f"{split}_{name}": scores.get(name) for name in names}
 
+
+def _difference(variant: Variant, reference: Variant, split: str) -> tuple[Any, ...]:
+    found = None
+    if variant is not reference and split in variant.splits and split in reference.splits:
+        found = paired_difference(variant.splits[split], reference.splits[split])
+    return (found.value, found.low, found.high, found.verdict) if found else (None,) * 4
+
+
+def _cost(trainings: Sequence[Mapping[str, Any]]) -> Row:
+    """The means for one run. A run from an older hgf did not record them."""
+    parameters = [run["parameters"] for run in trainings if "parameters" in run]
+    seconds = [run["seconds"] for run in trainings if "seconds" in run]
     return {
-        "modalities": " ".join(runs[0].results["metrics"]["dims"]),
-        "hardware": "; ".join(sorted({s["hardware"] for run in runs for s in run.results["runs"]})),
-        "run": " ".join(f"runs/{run.folder.name}" for run in runs),
-        "data_sha256": joined([run.prepared["data_sha256"] for run in runs]),
-        "predictions_sha256": joined([file_digest(run.folder / PREDICTIONS) for run in runs]),
+        "parameters": round(fmean(parameters)) if parameters else None,
+        "train_seconds": fmean(seconds) if seconds else None,
+        "hardware": "; ".join(sorted({run["hardware"] for run in trainings})),
     }

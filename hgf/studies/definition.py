@@ -22,34 +22,42 @@ UNNAMED = "As set"
 
 @dataclass(frozen=True)
 class Study:
+    """The rows that a study's file asks for, each with all the parameters that it changes."""
+
     name: str
     file: StudyFile
-    variants: dict[str, Values]  # Those that the workspace can run, with all that each changes
-    reference: str
-    left_out: list[str]
+    variants: dict[str, Values]  # Those that the workspace can run
+    references: list[str]  # The rows that the others are compared with
+    left_out: list[str]  # Those that need a modality which the workspace lacks
     searches: dict[str, Values]  # The rows that a search will give, with what each starts from
 
     def parts(self, values: Values, params: dict[str, Any]) -> list[Values]:
         """What each of a variant's runs changes besides: its fold, and its fine-tuning seed."""
         params = _assigned(params, values)
         count = None if "corpus.fold" in values else _corpus(params).folds
-        folds = [{"corpus.fold": fold} for fold in range(count or 0)]
+        folds: list[Values] = [{"corpus.fold": fold} for fold in range(count or 0)]
         seeds = read_section(params, "train", TrainSettings).seeds
-        # Each encoder has training seeds of its own, so that the encoders share no luck.
-        encoders = [
-            {"finetune.seed": n, "train.seeds": [seed + n * (max(seeds) + 1) for seed in seeds]}
-            for n in dict.fromkeys(self.file.finetune_seeds)
-        ]
-        return [fold | encoder for encoder in encoders or [{}] for fold in folds or [{}]]
+        encoders: list[Values] = []
+        for number in dict.fromkeys(self.file.finetune_seeds):
+            # Each encoder has training seeds of its own, so that the encoders share no luck.
+            own_seeds = [seed + number * (max(seeds) + 1) for seed in seeds]
+            encoders.append({"finetune.seed": number, "train.seeds": own_seeds})
+        return [fold | encoder for encoder, fold in product(encoders or [{}], folds or [{}])]
 
 
 def read_study(path: Path, params: dict[str, Any], overrides: Mapping[str, Any]) -> Study:
-    """Check every variant before any runs, and leave out those that need an absent modality."""
+    """Check every variant before any runs, and leave out those that need an absent modality.
+
+    `params` are the workspace's, and `overrides` change them for every variant.
+    """
     file = read_study_file(path)
     shared = file.shared | ({"train.seeds": file.seeds} if file.seeds else {}) | dict(overrides)
     of_corpus = {key: value for key, value in overrides.items() if key == "corpus.modalities"}
     available = set(_corpus(_assigned(params, of_corpus)).modalities)
-    variants, searches, left_out, references = {}, {}, [], []
+    variants: dict[str, Values] = {}
+    searches: dict[str, Values] = {}
+    left_out: list[str] = []
+    first_cells: dict[str, str] = {}  # For each variant, its row at the grid's first point
     for name, base, own in _cells(path, file):
         values = shared | own
         try:
@@ -65,23 +73,31 @@ def read_study(path: Path, params: dict[str, Any], overrides: Mapping[str, Any])
             message = str(error).removeprefix("params.yaml: ")
             raise UserError(f"{path}, variant '{name}': {message}") from error
         variants[name] = values
-        references += [name] * (file.reference in (name, base))
+        first_cells.setdefault(base, name)
     if not variants:
         raise UserError(f"{path}: every variant needs a modality that corpus.modalities lacks.")
+
     bases = [*file.variants] or [UNNAMED]
-    if file.reference not in ("", *bases, *variants, *left_out, *searches):
-        raise UserError(f"{path}: the reference '{file.reference}' is not one of its variants.")
-    if stray := [
-        name for name in (file.search and file.search.variants) or [] if name not in bases
-    ]:
-        raise UserError(f"{path}: search.variants names '{stray[0]}', which is not a variant.")
-    if twice := sorted(n for n in [*file.predictions, *searches] if n in variants):
-        raise UserError(f"{path}: two rows would be named '{twice[0]}'. Rename one.")
-    reference = file.reference if file.reference in searches else [*references, *variants][0]
-    return Study(path.stem, file, variants, reference, left_out, searches)
+    searched = file.search.variants if file.search else None
+    for name in searched or []:
+        if name not in bases:
+            raise UserError(f"{path}: search.variants names '{name}', which is not a variant.")
+    for name in (*file.predictions, *searches):
+        if name in variants:
+            raise UserError(f"{path}: two rows would be named '{name}'. Rename one.")
+    rows = [*variants, *searches, *file.predictions]
+    references = []
+    for name in [file.reference] if isinstance(file.reference, str) else file.reference:
+        if name in rows or name in first_cells:
+            references.append(name if name in rows else first_cells[name])
+        elif name not in ("", *bases, *left_out):
+            raise UserError(f"{path}: the reference '{name}' is not one of its variants.")
+    references = list(dict.fromkeys(references)) or rows[:1]
+    return Study(path.stem, file, variants, references, left_out, searches)
 
 
 def describe(values: Values) -> str:
+    """The values as `key=value, …`, with no folder outside the workspace."""
     texts = (f"{k}={v if isinstance(v, str) else json.dumps(v)}" for k, v in values.items())
     return ", ".join(map(without_folders, texts))
 
@@ -96,7 +112,9 @@ def _cells(path: Path, file: StudyFile) -> Iterator[tuple[str, str, Values]]:
         cell = dict(zip(file.grid, point, strict=True))
         if both := cell.keys() & (own or {}).keys():
             raise UserError(f"{path}: the grid and '{base}' both set {min(both)}. Keep one.")
-        name = ", ".join(filter(None, [base if file.variants or not cell else "", describe(cell)]))
+        name = base
+        if cell:
+            name = f"{base}, {describe(cell)}" if file.variants else describe(cell)
         if name in names:
             raise UserError(f"{path}: two points of the grid would be named '{name}'. Keep one.")
         names.add(name)
@@ -119,7 +137,8 @@ def _check_search(search: Search, params: dict[str, Any], values: Values) -> Non
 
 
 def _assigned(params: dict[str, Any], values: Values) -> dict[str, Any]:
-    assign(params := deepcopy(params), values)
+    params = deepcopy(params)
+    assign(params, values)
     return params
 
 

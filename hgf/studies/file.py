@@ -18,12 +18,13 @@ from hgf.components.settings import Settings, read_params
 from hgf.errors import UserError
 
 MOST_RUNS = 1000
+UNION_TAGS = ("", "range", "float", "list[str]")  # pydantic puts these among a fault's keys.
 Values = dict[str, Any]
 Choices = Annotated[list[Any], Field(min_length=1)]
 
 
 class Range(Settings):
-    """Of whole numbers, if both ends are."""
+    """The values that a search may draw. They are whole numbers if both ends are."""
 
     low: int | float
     high: int | float
@@ -43,6 +44,8 @@ Space = Annotated[
 
 
 class Search(Settings):
+    """The `search` section: which settings Optuna may vary, and over what."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     settings: dict[str, Space] = Field(min_length=1)
@@ -52,6 +55,8 @@ class Search(Settings):
 
 
 class StudyFile(Settings):
+    """The keys of the file, which docs/studies.md explains."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     title: str = ""
@@ -60,7 +65,7 @@ class StudyFile(Settings):
     grid: dict[str, Choices] = Field(default_factory=dict)
     search: Search | None = None
     predictions: dict[str, Path] = Field(default_factory=dict)
-    reference: str = ""
+    reference: str | list[str] = ""
     seeds: list[int] | None = None
     finetune_seeds: list[NonNegativeInt] = Field(default_factory=list)
     protocol: str = ""
@@ -68,11 +73,12 @@ class StudyFile(Settings):
 
 
 def read_study_file(path: Path) -> StudyFile:
+    """A fault is reported by its key, with the nearest right one."""
     try:
         return StudyFile.model_validate(read_params(path))
     except ValidationError as error:
         fault = error.errors()[-1]
-        place = [str(part) for part in fault["loc"] if part not in ("", "range", "float")]
+        place = [str(part) for part in fault["loc"] if part not in UNION_TAGS]
         advice = fault["msg"].removeprefix("Value error, ")
         if fault["type"] == "extra_forbidden":
             known = (StudyFile, Search, Range)[min(len(place), 3) - 1].model_fields

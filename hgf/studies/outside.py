@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from hgf.errors import UserError
+from hgf.evaluation.scores import first_seed
 from hgf.files.cells import parse_count, parse_label, parse_split
 from hgf.files.sheets import read_rows
 
@@ -14,16 +15,19 @@ ID = ["split", "dialogue", "utterance"]
 
 @dataclass(frozen=True)
 class Outside:
+    """A file of predictions, and its rows."""
+
     path: Path
     table: pd.DataFrame
 
     def labelled(self, ours: pd.DataFrame) -> pd.DataFrame:
         """With our labels, on just the utterances that we scored, for the splits that it has."""
-        scored = ours[ours["seed"] == ours["seed"].iloc[0]]
-        truth = scored.loc[scored["split"].isin(self.table["split"]), [*ID, "label"]]
+        truth = first_seed(ours).filter([*ID, "label", "shifts"])
+        truth = truth[truth["split"].isin(self.table["split"])]
         seeds = self.table[["seed"]].drop_duplicates()
         table = truth.merge(seeds, "cross").merge(self.table, "left", [*ID, "seed"])
-        if len(absent := table[table["predicted"].isna()]):
+        absent = table[table["predicted"].isna()]
+        if len(absent):
             first = absent.iloc[0]
             raise UserError(
                 f"{self.path} lacks {len(absent):,} of {len(table):,} predictions, such as "
@@ -46,14 +50,14 @@ def read_predictions(path: Path) -> Outside:
     for row in read_rows(path, ("dialogue", "utterance", "predicted")):
         for column in {"split", "seed"} & {*row.columns}:
             row.required(column)
-        split, seed = row.parse("split", parse_split) or "test", row.parse("seed", parse_count) or 0
+        split = row.parse("split", parse_split) or "test"
+        seed = row.parse("seed", parse_count) or 0
         key = (split, row.required("dialogue"), row.required("utterance"), seed)
         if key in found:
             raise row.error("This utterance is here twice. Tell runs apart in a column `seed`.")
         found[key] = parse_label(row.required("predicted"))
-    table = pd.DataFrame(
-        [(*k, said) for k, said in found.items()], None, [*ID, "seed", "predicted"]
-    )
+    rows = [(*key, said) for key, said in found.items()]
+    table = pd.DataFrame(rows, columns=[*ID, "seed", "predicted"])
     if not (table["split"] == "test").any():
         raise UserError(f"{path} has no prediction for test.")
     return Outside(path, table)

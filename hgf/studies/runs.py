@@ -1,6 +1,5 @@
 """What a folder under runs/ holds."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,10 +9,12 @@ from typing import Any
 import pandas as pd
 
 from hgf.components.settings import read_params, read_section
+from hgf.data.manifest import read_manifest
 from hgf.data.store import read_json
 from hgf.evaluation.intervals import ENCODER
 from hgf.files.spreadsheet import unmarked
 from hgf.models.training.settings import TrainSettings
+from hgf.studies.comparison import with_shifts
 from hgf.studies.file import Values
 
 PREDICTIONS = "reports/predictions.csv"
@@ -22,11 +23,14 @@ TEXTS = ["split", "dialogue", "utterance", "label", "predicted"]
 
 @dataclass(frozen=True)
 class Run:
+    """One run of the pipeline as far as `evaluate`, or as far as `train` for a search's trial."""
+
     folder: Path
     part: Values = field(default_factory=dict)  # Its fold and fine-tuning seed, among several
 
     @property
     def title(self) -> str:
+        """What follows the variant's name, such as `, fold 2`."""
         names = {"corpus.fold": "fold", "finetune.seed": "encoder"}
         return "".join(f", {name} {self.part[k]}" for k, name in names.items() if k in self.part)
 
@@ -43,10 +47,12 @@ class Run:
         return dict(read_json(self.folder / "outputs/prepare/source.json"))
 
     def predictions(self) -> pd.DataFrame:
+        """The table that `Variant` takes."""
         table = pd.read_csv(self.folder / PREDICTIONS, dtype=str, na_filter=False)
         table = table[TEXTS].map(unmarked).assign(seed=table["seed"].astype(int))
-        encoder = {ENCODER: self.part["finetune.seed"]} if "finetune.seed" in self.part else {}
-        return table.assign(**encoder)
+        if "finetune.seed" in self.part:
+            table[ENCODER] = self.part["finetune.seed"]
+        return with_shifts(table, read_manifest(self.folder / "outputs/prepare/manifest.parquet"))
 
     def dev_scores(self) -> tuple[float, float]:
         """Weighted F1 and loss, as means over seeds. Training alone gives them."""
@@ -58,26 +64,23 @@ class Run:
 
     def published_as(self) -> str:
         """The corpus's name if this is all of it, with its usual labels and split."""
-        settings, counts = self.prepared["settings"], self.prepared["audit"]["published"]
+        settings = self.prepared["settings"]
+        counts = self.prepared["audit"]["published"]
         usual = settings["labels"] in (None, "emotion", "six") and settings["test_session"] == 5
         whole = all(count["found"] == count["published"] for count in counts)
         return self.source["corpus"] if usual and whole and not settings.get("folds") else ""
 
     def projection(self) -> dict[str, Any]:
-        from hgf.data.manifest import read_manifest
+        """The test utterances on a plane, before and after the first seed's model."""
         from hgf.evaluation.projection import project
         from hgf.graphs.graphset import GraphSet
         from hgf.models.stored import StoredModel
 
-        outputs, seed = self.folder / "outputs", self.results["runs"][0]["seed"]
+        outputs = self.folder / "outputs"
+        seed = self.results["runs"][0]["seed"]
         labelled = read_manifest(outputs / "prepare/test_labels.parquet")
         return project(
             StoredModel.read(outputs / f"train/seed-{seed}/model.safetensors"),
             GraphSet.read(outputs / "graphs/test.safetensors"),
             {utterance.key: utterance.label or "" for utterance in labelled},
         )
-
-
-def pooled(runs: Sequence[Run]) -> pd.DataFrame:
-    """Folds that have the same seed are scored together, as one test set."""
-    return pd.concat([run.predictions() for run in runs], ignore_index=True)

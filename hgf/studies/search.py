@@ -21,6 +21,8 @@ RANDOM_TRIALS = 8
 
 @dataclass(frozen=True)
 class Trial:
+    """The values that were tried, and their dev scores or the reason that they failed."""
+
     values: Values
     dev_weighted_f1: float | None = None
     dev_loss: float | None = None
@@ -33,7 +35,7 @@ def require_optuna() -> None:
 
 
 def search(plan: Search, run: Callable[[Mapping[int, Values]], list[Trial]]) -> list[Trial]:
-    """`run` takes several trials' values, by number."""
+    """Every trial, in order. `run` trains several at once, given their values by number."""
     import optuna
 
     verbosity = optuna.logging.get_verbosity()
@@ -42,12 +44,11 @@ def search(plan: Search, run: Callable[[Mapping[int, Values]], list[Trial]]) -> 
     study = optuna.create_study(direction="maximize", sampler=sampler)
     optuna.logging.set_verbosity(verbosity)
     trials: list[Trial] = []
-    while count := min(AT_ONCE, plan.trials - len(trials)):
-        asked = [study.ask() for _ in range(count)]
-        drawn = {
-            one.number + 1: {key: _draw(one, key, space) for key, space in plan.settings.items()}
-            for one in asked
-        }
+    while len(trials) < plan.trials:
+        asked = [study.ask() for _ in range(min(AT_ONCE, plan.trials - len(trials)))]
+        drawn = {}
+        for one in asked:
+            drawn[one.number + 1] = {k: _draw(one, k, space) for k, space in plan.settings.items()}
         for one, trial in zip(asked, run(drawn), strict=True):
             study.tell(one, trial.dev_weighted_f1 or 0)  # So that it keeps away from what fails
             trials.append(trial)
@@ -59,7 +60,7 @@ def search(plan: Search, run: Callable[[Mapping[int, Values]], list[Trial]]) -> 
 
 
 def best_of(trials: Sequence[Trial]) -> Values:
-    """A tie goes to the lower loss."""
+    """The values of the trial that was best on dev. A tie goes to the lower loss."""
     finished = (trial for trial in trials if not trial.fault)
     return max(finished, key=lambda t: (t.dev_weighted_f1 or 0, -(t.dev_loss or 0))).values
 

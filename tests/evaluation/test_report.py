@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from hgf.data.schema import Utterance
 from hgf.errors import UserError
 from hgf.evaluation.analysis import analyse
+from hgf.evaluation.headline import INTERVAL
 from hgf.reporting.report import render_report, write_report
 from hgf.reporting.sharing import without_folders
 
@@ -67,15 +69,45 @@ def test_scores_by_change_length_gender_and_speaker(result):
     }
 
 
-def test_a_slice_has_an_interval_unless_every_dialogue_scores_the_same(result):
-    assert [row["low"] for row in result.details["slices"]["gender"]] == [None, None]
-    turns = result.predictions[["dialogue", "utterance"]].itertuples(index=False)
-    utterances = [Utterance("test", d, u, gender=["female", "male"][int(u) % 2]) for d, u in turns]
-    varied = result.predictions.assign(
-        predicted=["anger"] * 5 + [*result.predictions["predicted"][5:]]
-    )
-    for row in analyse(varied, utterances).details["slices"]["gender"]:
+def test_a_slice_has_an_interval(result):
+    for row in result.details["slices"]["gender"]:
         assert row["low"] < row["weighted_f1"] < row["high"]
+
+
+def test_the_headline_has_its_interval_and_not_the_spread_of_seeds(result):
+    twice = pd.concat([result.predictions.assign(seed=seed, p_fear=0.0) for seed in (0, 1)])
+    found = analyse(twice)
+    page = render_report({"evaluate": found.summary()}, {})
+    lead = page.split('class="lead"')[1].split("</p>")[0]
+    assert "95% interval {:.3f} to {:.3f}".format(*found.metrics["test"][INTERVAL]) in lead
+    assert "±" not in lead
+    assert "too few labels to tell" in page
+    assert "<th>fear</th>" + "<td>\N{EN DASH}</td>" * 3 in page
+
+
+def test_a_summary_from_before_intervals_still_makes_a_report(tmp_path):
+    summary = json.loads(Path(__file__).with_name("released-summary.json").read_text())
+    private = {"split": "test", "mistakes": [], "speakers": {}}
+    write_report(tmp_path, {"evaluate": summary}, {}, private)
+    score = summary["metrics"]["test"]["weighted_f1"]
+    assert f"<strong>{score:.3f}</strong>, against" in (tmp_path / "report.html").read_text()
+
+
+def test_a_mistake_that_every_seed_makes_comes_before_a_surer_one():
+    rows = [("0", seed, "anger", 0.3) for seed in range(3)]
+    rows += [("1", 0, "anger", 0.99), ("1", 1, "anger", 0.99), ("1", 2, "joy", 0.99)]
+    table = pd.DataFrame(rows, columns=["utterance", "seed", "predicted", "p_anger"])
+    mistakes = analyse(table.assign(split="test", dialogue="a", label="joy")).private["mistakes"]
+    assert [mistake["seeds"] for mistake in mistakes] == [3, 2]
+
+
+def test_a_phone_gives_a_mistakes_words_the_whole_width(result, browser, tmp_path):
+    write_report(tmp_path, {"evaluate": result.summary()}, {}, result.private)
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    for name in ("report.html", "private/mistakes.html"):
+        page.goto((tmp_path / name).as_uri())
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.locator(".turn .words").first.bounding_box()["width"] > 300
 
 
 def test_words_names_and_folders_stay_out_of_all_but_the_private_folder(result, tmp_path):

@@ -36,7 +36,7 @@ def test_scores_agree_with_scikit_learn():
     assert score(true, said) == pytest.approx(
         {
             "weighted_f1": metrics.f1_score(true, said, average="weighted"),
-            "macro_f1": metrics.f1_score(true, said, average="macro"),
+            "macro_f1": metrics.f1_score(true, said, labels=sorted(set(true)), average="macro"),
             "accuracy": metrics.accuracy_score(true, said),
             "unweighted_accuracy": metrics.balanced_accuracy_score(true, said),
             "micro_f1_without_neutral": metrics.f1_score(
@@ -45,6 +45,17 @@ def test_scores_agree_with_scikit_learn():
         }
     )
     assert "micro_f1_without_neutral" not in score_seeds(TABLE)
+
+
+def test_a_model_and_its_baseline_are_averaged_over_the_same_classes():
+    true = ["joy", "joy", "neutral", "neutral"]
+    assert score(true, ["joy", "fear", "neutral", "neutral"])["macro_f1"] == (2 / 3 + 1) / 2
+    assert score_majority(["neutral"], true)["macro_f1"] == (0 + 2 / 3) / 2
+
+
+def test_a_class_that_no_utterance_has_gets_no_score():
+    absent = score_classes(TABLE, ["a", "b", "c"])[2]
+    assert [absent[name] for name in ("precision", "recall", "f1")] == [None] * 3
 
 
 def test_the_majority_comes_from_training():

@@ -30,7 +30,23 @@ def test_labels_are_mapped_or_left_out_and_a_table_with_no_splits_is_scored_whol
         ["joy", "anger", "neutral", "sadness", "joy"], predicted, average="weighted"
     )
     assert (scores["utterances"], scores["weighted_f1"]) == (5, pytest.approx(expected))
+    low, high = scores["weighted_f1_interval"]
+    assert low <= expected < high
     assert f"{expected:.3f}" in (tmp_path / "report.html").read_text()
+
+
+def test_the_page_and_the_terminal_say_what_was_scored_and_how(evaluate, tmp_path):
+    printed = evaluate("--map", "happy=joy", "--map", "bored=", "--live", "-o", "report.html")
+    for words in (
+        "95% interval",
+        "too few labels to tell",
+        "scored live",
+        "“happy” was scored as “joy”: 2 utterances",
+        "“bored” was left out: 1 utterance.",
+        "never answers angry",
+    ):
+        assert words in printed
+        assert words in (tmp_path / "report.html").read_text()
 
 
 @pytest.mark.parametrize(

@@ -32,13 +32,13 @@ def test_the_papers_studies_run_its_model_whatever_the_workspace_has(name, param
     params["model"]["name"] = "no-context"
     study = read_study(ROOT / f"studies/{name}.yaml", params, {})
     models = {variant: values["model.name"] for variant, values in study.variants.items()}
-    assert models.pop(study.reference) == "hgf-milag"
+    assert models.pop(study.references[0]) == "hgf-milag"
     assert ("hgf-milag" in models.values()) == (name != "baselines")
 
 
 def test_variants_that_need_an_absent_modality_are_left_out(params):
     study = read_study(ROOT / "studies/modalities.yaml", params, {"corpus.modalities": ["text"]})
-    assert (list(study.variants), study.reference) == (["Text"], "Text")
+    assert (list(study.variants), study.references) == (["Text"], ["Text"])
 
 
 @pytest.mark.parametrize(
@@ -64,6 +64,7 @@ def test_variants_that_need_an_absent_modality_are_left_out(params):
             "would choose on test",
         ),
         ("seeds: [3]", "reference: Theirs", "'Theirs' is not one of"),
+        ("seeds: [3]", "reference: [Ours, Theirs]", "'Theirs' is not one of"),
     ],
     ids=lambda text: text[:30],
 )
@@ -84,7 +85,7 @@ def test_a_grid_is_crossed_with_the_variants(tmp_path, params):
     (tmp_path / "a.yaml").write_text(STUDY + grid)
     study = read_study(tmp_path / "a.yaml", params, {})
     assert len(study.variants) == 12
-    assert study.reference == "Ours again, graphs.window=0, train.batch_size=4"
+    assert study.references == ["Ours again, graphs.window=0, train.batch_size=4"]
     last = study.variants["Ours, graphs.window=2, train.batch_size=8"]
     assert last == {"train.seeds": [3], "graphs.window": 2, "train.batch_size": 8}
 

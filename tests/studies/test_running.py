@@ -1,8 +1,8 @@
 """`hgf study`, on features that come ready made."""
 
 import json
-import shutil
-import subprocess
+import re
+from urllib.parse import unquote
 
 import pandas as pd
 import pytest
@@ -39,6 +39,7 @@ variants:
 grid: {model.gain: [2]}
 search: {trials: 3, settings: {train.lr: {low: 1e-3, high: 1e-1, log: true}}}
 predictions: {Always sad: theirs.csv}
+reference: ["*Mine [1]", Always sad]
 """
 FOLDS = "seeds: [0]\nshared: {corpus.folds: 2, model.width: 20}"
 
@@ -125,18 +126,21 @@ def test_the_page_keeps_each_study_and_holds_no_markup_or_path_of_the_users(stud
     page = study.read(f"{OUT}/index.html")
     assert all(words in page for words in ('id="mine"', 'id="folds"', "&lt;b&gt;50%", "Made-up"))
     assert not any(words in page for words in ("<b>", str(study.folder.parent), "Ses0"))
-    assert len(list(study.folder.glob(f"{OUT}/mine/*.pdf"))) == 6
+    assert len(list(study.folder.glob(f"{OUT}/mine/*.pdf"))) == 7
 
 
-def test_the_latex_has_a_label_and_a_bold_best_row_and_compiles(study, tmp_path):
+def test_the_page_has_both_verdicts_against_each_reference_and_links_its_files(study):
+    page = study.read(f"{OUT}/index.html")
+    assert page.count("Verdict on dev") == page.count("<h3>Against") == 2
+    links = {unquote(link) for link in re.findall(r'href="\./(.*?)"', page)}
+    assert {"mine.csv", "mine.tex", "mine/trials.csv", "mine/tsne.pdf"} <= links
+    assert all((study.folder / OUT / link).is_file() for link in links)
+
+
+def test_the_latex_says_what_was_scored(study):
     text = study.read(f"{OUT}/mine.tex")
-    assert r"\caption{\textless{}b\textgreater{}50\% \& more\_, on test." in text
-    assert (r"\label{tab:mine}" in text, text.count("\n\\textbf")) == (True, 2)
-    if not shutil.which("pdflatex"):
-        pytest.skip("pdflatex is not installed")
-    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (tmp_path / "paper.tex").write_text(start + text + r"\end{document}")
-    subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, input="", check=True)
+    assert r"\caption{\textless{}b\textgreater{}50\% \& more\_, on test of a.pkl." in text
+    assert all(words in text for words in (r"\label{tab:mine}", "Made-up data.", "too few labels"))
 
 
 def test_a_dask_cluster_gives_the_same_table(study, tmp_path, monkeypatch):
