@@ -1,94 +1,147 @@
-"""The recordings in several files and folders, each with the transcript that bears its name."""
+"""Which recordings and transcripts belong together. Every file is paired, alone, or left out."""
 
 import os
-import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hgf.conversation.recording import TEXT_SUFFIXES
+from hgf.conversation.options import ReadOptions
 from hgf.errors import UserError
-from hgf.files.folders import walk
-
-MEDIA_SUFFIXES = (
-    ".3gp", ".aac", ".ac3", ".aif", ".aiff", ".amr", ".au", ".avi", ".caf", ".flac", ".flv",
-    ".m2ts", ".m4a", ".m4b", ".m4v", ".mka", ".mkv", ".mov", ".mp2", ".mp3", ".mp4", ".mpeg",
-    ".mpg", ".mts", ".mxf", ".oga", ".ogg", ".ogv", ".opus", ".sph", ".ts", ".w64", ".wav",
-    ".webm", ".wma", ".wmv",
-)  # fmt: skip
-RTTM = ".rttm"
-# Plain text comes last, since it may have no times.
-PREFERRED = sorted(TEXT_SUFFIXES, key=lambda suffix: suffix in (".docx", ".txt", ".md"))
-# As in yt-dlp's call.en-GB.vtt and Zoom's call.transcript.vtt
-TAG = re.compile(r"\.([a-z]{2}(-[a-z]+)?|transcript)$")
+from hgf.inference.file_kinds import Kind, Survey, whole
+from hgf.inference.file_names import (
+    meeting_name,
+    names_answered_to,
+    recording_rank,
+    transcript_rank,
+)
 
 
 @dataclass(frozen=True)
 class Job:
-    name: str  # Unique: its path below the folder that all share, less the suffix if it can be
+    """One conversation to label: a recording, a transcript, or both.
+
+    Args:
+        name: Its path below the folder that all inputs share, less the suffix if that is unique.
+        rttm: A file that says who speaks when.
+        clips: The media files that a table names.
+    """
+
+    name: str
     media: Path | None
     transcript: Path | None
     rttm: Path | None = None
+    clips: tuple[Path, ...] = ()
+
+    @property
+    def source(self) -> Path:
+        """The file that it is named after."""
+        source = self.media or self.transcript
+        assert source is not None
+        return source
+
+    @property
+    def files(self) -> list[Path]:
+        return [path for path in (self.media, self.transcript, self.rttm, *self.clips) if path]
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Each file is in one of the `jobs`, among the `results`, or `left_out` for a reason."""
+
+    jobs: list[Job]
+    results: list[Path]
+    left_out: dict[Path, str]
 
 
 def find_jobs(
-    given: Sequence[Path], transcripts: Path | None = None, ignored: Collection[Path] = ()
-) -> list[Job]:
-    """Where there is no recording at all, each transcript is a job.
+    given: Sequence[Path],
+    transcripts: Path | None = None,
+    options: ReadOptions | None = None,
+    within: Path | None = None,
+) -> Listing:
+    """Sort the files into conversations.
 
-    `transcripts` is a folder in which to look, in place of each recording's own.
+    Args:
+        given: Files and folders. A file that is named is read whatever its suffix, even a result.
+        transcripts: A folder in which to find each recording's transcript, in place of its own.
+        options: How to read tables, and which language's subtitles to prefer.
+        within: A folder outside which no link, and no path in a table, may lead.
     """
-    named = [path for path in given if not path.is_dir()]
-    inside = [
-        at / name for path in given if path.is_dir() for at, names in walk(path) for name in names
-    ]
-    inside = [path for path in inside if path.resolve() not in ignored]
-    recordings = [path for path in named if path.suffix.lower() not in (*TEXT_SUFFIXES, RTTM)]
-    recordings += [path for path in inside if path.suffix.lower() in MEDIA_SUFFIXES]
-    texts = [path for path in named + inside if path.suffix.lower() in TEXT_SUFFIXES]
-    if not (recordings or texts):
-        raise UserError(f"{given[0]} holds no recordings and no transcripts.")
-    names = _names(recordings or texts, given)
-    if not recordings:
-        return [Job(name, None, path) for path, name in names.items()]
+    survey = Survey(given, options or ReadOptions(), within)
+    folders = [whole(path if path.is_dir() else path.parent) for path in given]
+    root = Path(os.path.commonpath(folders))
+    recordings = survey.all_of(Kind.recording)
+    texts = survey.all_of(Kind.transcript)
+    if transcripts:
+        survey.walk(transcripts)
 
-    @cache
-    def by_stem(folder: Path) -> dict[str, list[Path]]:
-        found = defaultdict(list)
-        for path in sorted(folder.glob("*")):
-            if path.resolve() not in ignored:
-                for stem in {path.stem.lower(), TAG.sub("", path.stem.lower())}:
-                    found[stem].append(path)
-        return found
+    jobs = []
+    shelves: dict[Path, dict[str, list[Path]]] = {}
+    for media, *other_views in _meetings(recordings):
+        for other in other_views:
+            survey.leave_out(other, f"the same meeting as {media.name}")
+        folder = media.parent
+        if transcripts:
+            folder = transcripts / whole(folder).relative_to(root)
+        if folder not in shelves:
+            shelves[folder] = _by_recordings_name(folder)
+        jobs.append(_paired(media, shelves[folder], survey))
 
-    def beside(media: Path, name: str, suffixes: Sequence[str]) -> Path | None:
-        folder = (transcripts / name).parent if transcripts else media.parent
-        found = by_stem(folder)[media.name.lower()] + by_stem(folder)[media.stem.lower()]
-        found = [path for path in found if path.suffix.lower() in suffixes]
-        return min(
-            found, key=lambda p: (suffixes.index(p.suffix.lower()), len(p.name)), default=None
-        )
+    paired = {whole(path) for job in jobs for path in job.files}
+    for path in texts:
+        if whole(path) not in paired and (survey.is_named(path) or not survey.is_left_out(path)):
+            jobs.append(Job("", None, path, clips=survey.clips_of(path)))
+    if len(survey.named) == len(given) == len(jobs) == 2 and len(recordings) == len(texts):
+        raise UserError(f"{texts[0]} is named after no recording. Give it as --transcript.")
 
-    jobs = [Job(n, p, beside(p, n, PREFERRED), beside(p, n, [RTTM])) for p, n in names.items()]
-    stems = {stem.lower() for path in recordings for stem in (path.stem, path.name)}
-    for path in set(named) & set(texts):
-        if stems.isdisjoint({path.stem.lower(), TAG.sub("", path.stem.lower())}):
-            raise UserError(f"{path} is named after no recording. Give it as --transcript.")
-    return jobs
+    # A recording that a table names is heard through that table.
+    clips = {whole(clip) for job in jobs for clip in job.clips} - survey.named
+    jobs = [job for job in jobs if job.transcript or whole(job.source) not in clips]
+    used = {whole(path) for job in jobs for path in job.files}
+    return Listing(_with_names(jobs, root), survey.all_of(Kind.result), survey.left_out(used))
 
 
-def _names(paths: Sequence[Path], given: Sequence[Path]) -> dict[Path, str]:
-    def whole(path: Path) -> Path:
-        return Path(os.path.abspath(path))  # noqa: PTH100 (resolve would follow links)
+def _meetings(recordings: Sequence[Path]) -> list[list[Path]]:
+    """The recordings in groups, the best of each first. Only Zoom's files share a group."""
+    groups: dict[Path, list[Path]] = defaultdict(list)
+    for path in recordings:
+        groups[whole(path).with_name(meeting_name(path) or path.name)].append(path)
+    return [sorted(group, key=recording_rank) for group in groups.values()]
 
-    root = os.path.commonpath([whole(path if path.is_dir() else path.parent) for path in given])
-    below = {whole(path).relative_to(root): path for path in paths}
-    stems = Counter(str(name.with_suffix("")).lower() for name in below)
-    return {
-        path: (
-            name if stems[str(name.with_suffix("")).lower()] > 1 else name.with_suffix("")
-        ).as_posix()
-        for name, path in below.items()
-    }
+
+def _by_recordings_name(folder: Path) -> dict[str, list[Path]]:
+    """The folder's files, under each name that their recording could have."""
+    shelf = defaultdict(list)
+    for path in sorted(folder.glob("[!.]*")):
+        for name in names_answered_to(path):
+            shelf[name].append(path)
+    return shelf
+
+
+def _paired(media: Path, shelf: dict[str, list[Path]], survey: Survey) -> Job:
+    """The recording with the best of the transcripts that bear its name."""
+    found = []
+    for name in (media.name, media.stem, meeting_name(media)):
+        found += [path for path in shelf.get(name.lower(), []) if path not in found]
+    rttm = next((path for path in found if survey.kind_of(path) is Kind.rttm), None)
+    choices = [path for path in found if survey.kind_of(path) is Kind.transcript]
+    if not choices:
+        return Job("", media, None, rttm)
+    preferred = [path for path in choices if survey.is_named(path)] or choices
+    chosen = min(preferred, key=lambda path: transcript_rank(path, survey.options.language))
+    for other in choices:
+        if other != chosen:
+            survey.leave_out(other, f"{media.name} is read with {chosen.name}")
+    return Job("", media, chosen, rttm, survey.clips_of(chosen))
+
+
+def _with_names(jobs: list[Job], root: Path) -> list[Job]:
+    paths = [whole(job.source).relative_to(root) for job in jobs]
+    short = [path.with_name(meeting_name(path) or path.stem) for path in paths]
+    uses = Counter(str(name).lower() for name in (*short, *paths))
+    named = []
+    for job, path, name in zip(jobs, paths, short, strict=True):
+        is_unique = uses[str(name).lower()] == 1
+        named.append(replace(job, name=(name if is_unique else path).as_posix()))
+    return sorted(named, key=lambda job: job.name)
