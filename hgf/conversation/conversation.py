@@ -1,6 +1,9 @@
 """What reading gives, and labelling takes."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 
 from hgf.conversation.recording import Recording
@@ -31,3 +34,18 @@ class Conversation:
             if named := turn.columns.get("media"):
                 files.add(self.folder / turn.columns.get("media_folder", "") / named)
         return files
+
+
+def with_ids(turns: Sequence[Turn]) -> list[Turn]:
+    """Number the turns that have no id, from 0 in each dialogue, passing over ids in use."""
+    taken = {(turn.recording, turn.dialogue, turn.id) for turn in turns}
+    numbers: dict[tuple[str, str], Iterator[int]] = defaultdict(count)
+    numbered = []
+    for turn in turns:
+        dialogue = turn.recording, turn.dialogue
+        while not turn.id:
+            number = str(next(numbers[dialogue]))
+            if (*dialogue, number) not in taken:
+                turn = replace(turn, id=number)
+        numbered.append(turn)
+    return numbered

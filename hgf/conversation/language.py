@@ -12,7 +12,9 @@ from hgf.data.turn import Turn
 # These were chosen on the dev splits of MELD and M-MELD.
 LONG_ENOUGH = 20
 SURE = 0.8
-EVIDENCE = ((10, 0.95), (LONG_ENOUGH, SURE), (40, 0.5))  # The shorter a text, the surer it must be
+# From how many letters on, and how many times as likely as English another language must be
+EVIDENCE = ((10, 50), (LONG_ENOUGH, 20), (40, 3))
+CANDIDATES = 20
 SAMPLE = 2000  # Characters of a dialogue that are read for its main language
 
 
@@ -38,16 +40,18 @@ def _main_language(texts: Sequence[str]) -> str:
     letters = _letters(sample)
     if not letters:
         return ""
-    language, probability = _identify(sample)
+    chances = _identify(sample)
+    language = next(iter(chances))
     # Names and cries such as "Ow!" pass for any language that is written in plain letters.
-    is_shown = any(len(letters) >= length and probability >= least for length, least in EVIDENCE)
+    odds = chances[language] / chances.get("en", 1e-5)
+    is_shown = any(len(letters) >= length and odds >= least for length, least in EVIDENCE)
     return language if is_shown or not letters.isascii() else "en"
 
 
 def _sure_language(text: str) -> str:
     if len(_letters(text)) < LONG_ENOUGH:
         return ""
-    language, probability = _identify(text)
+    language, probability = next(iter(_identify(text).items()))
     return language if probability >= SURE else ""
 
 
@@ -55,11 +59,12 @@ def _letters(text: str) -> bytes:
     return "".join(filter(str.isalpha, text)).encode()
 
 
-def _identify(text: str) -> tuple[str, float]:
+def _identify(text: str) -> dict[str, float]:
+    """The likeliest languages and their probabilities, in order."""
     # Runs of cries and typographer's marks sway it more than the words do.
     words = re.sub(r"[\s!?.,…—-]+", " ", text.lower().replace("’", "'"))
-    [best] = _identifier().detect(words, model="lite")
-    return best["lang"], best["score"]
+    found = _identifier().detect(words, model="lite", k=CANDIDATES)
+    return {candidate["lang"]: candidate["score"] for candidate in found}
 
 
 @cache

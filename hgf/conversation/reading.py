@@ -1,16 +1,15 @@
 """The one way in: a recording, a transcript or both become a `Conversation`."""
 
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
 from hgf.compute.progress import note
 from hgf.conversation.channels import TRACKS
-from hgf.conversation.conversation import Conversation
+from hgf.conversation.conversation import Conversation, with_ids
 from hgf.conversation.earlier_edits import earlier_turns, with_edits
 from hgf.conversation.from_sound import transcribe, with_speakers
 from hgf.conversation.from_transcript import Records, Transcript, read_transcript
@@ -48,21 +47,6 @@ def open_conversation(
         media = None
     with opened(media) as recording:
         yield _read(recording, source, options, listener)
-
-
-def with_ids(turns: Sequence[Turn]) -> list[Turn]:
-    """Number the turns that have no id, from 0 in each dialogue, passing over ids in use."""
-    taken = {(turn.recording, turn.dialogue, turn.id) for turn in turns}
-    numbers: dict[tuple[str, str], Iterator[int]] = defaultdict(count)
-    numbered = []
-    for turn in turns:
-        dialogue = turn.recording, turn.dialogue
-        while not turn.id:
-            number = str(next(numbers[dialogue]))
-            if (*dialogue, number) not in taken:
-                turn = replace(turn, id=number)
-        numbered.append(turn)
-    return numbered
 
 
 def _read(

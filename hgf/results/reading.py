@@ -3,11 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from hgf.conversation.conversation import Conversation
+from hgf.conversation.conversation import Conversation, with_ids
 from hgf.conversation.from_table import probabilities_in
 from hgf.conversation.from_transcript import Records, read_transcript
 from hgf.conversation.options import ReadOptions
-from hgf.conversation.reading import with_ids
 from hgf.data.result_columns import VOTE
 from hgf.errors import UserError
 from hgf.files.sheets import Row
