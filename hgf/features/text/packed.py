@@ -1,4 +1,4 @@
-"""RoBERTa's forward pass on a CPU, once it is tuned, over texts joined end to end.
+"""A tuned RoBERTa's or BERT's forward pass on a CPU, over texts joined end to end.
 
 It spends nothing on padding, and it spares each command the import of transformers, which takes
 longer than all the rest of its start. A test holds it to transformers' own.
@@ -21,29 +21,40 @@ from hgf.nn.cpu.onednn_inference import attention, fixed_linear
 
 FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
 USUAL = {"hidden_act": "gelu", "position_embedding_type": "absolute", "is_decoder": False}
+# transformers takes these tokenizers from tokenizer.json as they stand. Others it builds anew.
+PLAIN_TOKENIZERS = ("PreTrainedTokenizerFast", "TokenizersBackend")
 
 
 class PackedEncoder:
+    """A RoBERTa or a BERT in `folder`, with the adapter `source` merged into its weights."""
+
     device = torch.device("cpu")
 
     def __init__(self, folder: Path, source: Adapter, max_tokens: int) -> None:
-        self.name, self.config = source.base, read_json(folder / "config.json")
+        self.name = source.base
+        self.config = read_json(folder / "config.json")
         self.width: int = self.config["hidden_size"]
+        family = self.config["model_type"]
+        self.first_position = self.config["pad_token_id"] + 1 if family == "roberta" else 0
+
         longest = read_json(folder / "tokenizer_config.json").get("model_max_length", 10**9)
         self.positions: int = min(longest, self.config["max_position_embeddings"] - 2)
         self.max_tokens = min(max_tokens, self.positions)
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.encode_special_tokens = True  # A typed "<s>" is text like any other.
         self.tokenizer.no_padding()
-        stored = load_file(folder / "model.safetensors").items()
-        self.weights = {name.removeprefix("roberta."): weight.float() for name, weight in stored}
-        products = [n for n, w in self.weights.items() if n.startswith("encoder.") and w.ndim == 2]
-        layers = (name.removesuffix(".weight") for name in products)
-        self.linear = {name: self._take_layer(name, source) for name in layers}
+
+        stored = load_file(folder / "model.safetensors")
+        self.weights = {name.removeprefix(f"{family}."): w.float() for name, w in stored.items()}
+        self.linear = {}
+        for name in list(self.weights):
+            if name.startswith("encoder.") and self.weights[name].ndim == 2:
+                layer = name.removesuffix(".weight")
+                self.linear[layer] = self._take_layer(layer, source)
 
     @classmethod
     def open(cls, source: Adapter, max_tokens: int) -> "PackedEncoder | None":
-        """None unless it is a RoBERTa as published, and on this machine already."""
+        """None unless the encoder is on this machine, and is of a kind that runs the same here."""
         folder = Path(source.base)
         if source.revision and not folder.is_dir():
             from huggingface_hub import try_to_load_from_cache
@@ -53,26 +64,32 @@ class PackedEncoder:
         if not all((folder / name).is_file() for name in FILES):
             return None
         config = read_json(folder / "config.json")
+        tokenizer = read_json(folder / "tokenizer_config.json")
         is_usual = all(config.get(key, value) == value for key, value in USUAL.items())
-        spaced = read_json(folder / "tokenizer_config.json").get("add_prefix_space")
-        if config["model_type"] != "roberta" or not is_usual or spaced:
-            return None
-        return cls(folder, source, max_tokens)
+        is_known = config["model_type"] == "roberta" or (
+            config["model_type"] == "bert" and tokenizer.get("tokenizer_class") in PLAIN_TOKENIZERS
+        )
+        if is_known and is_usual and not tokenizer.get("add_prefix_space"):
+            return cls(folder, source, max_tokens)
+        return None
 
     def tokenize(self, texts: Sequence[str], limit: int | None = None) -> list[Tokens]:
         self.tokenizer.enable_truncation(limit or self.max_tokens)
         return [tuple(self.tokenizer.encode(text).ids) for text in texts]
 
     def read(self, batch: Sequence[Tokens]) -> Tensor:
-        lengths, table = [len(tokens) for tokens in batch], self.weights
+        """The last layer's states, shaped `(texts, longest, width)`."""
+        lengths = [len(tokens) for tokens in batch]
         ids = torch.tensor([token for tokens in batch for token in tokens])
-        places = torch.cat([torch.arange(n) for n in lengths]) + self.config["pad_token_id"] + 1
-        x = table["embeddings.word_embeddings.weight"][ids]
-        x += table["embeddings.token_type_embeddings.weight"][0]
-        x = self._norm("embeddings", x + table["embeddings.position_embeddings.weight"][places])
-        for layer in (f"encoder.layer.{n}" for n in range(self.config["num_hidden_layers"])):
-            heard = self._attend(f"{layer}.attention.self", x, lengths)
-            x = self._add(f"{layer}.attention.output", heard, x)
+        positions = torch.cat([torch.arange(length) for length in lengths]) + self.first_position
+        x = self.weights["embeddings.word_embeddings.weight"][ids]
+        x += self.weights["embeddings.token_type_embeddings.weight"][0]
+        x += self.weights["embeddings.position_embeddings.weight"][positions]
+        x = self._norm("embeddings", x)
+        for number in range(self.config["num_hidden_layers"]):
+            layer = f"encoder.layer.{number}"
+            attended = self._attend(f"{layer}.attention.self", x, lengths)
+            x = self._add(f"{layer}.attention.output", attended, x)
             inner = torch.ops.aten.gelu_(self.linear[f"{layer}.intermediate.dense"](x))
             x = self._add(f"{layer}.output", inner, x)
         return pad_sequence(list(x.split(lengths)), batch_first=True)
