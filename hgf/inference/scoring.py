@@ -84,7 +84,9 @@ def _score_live(model: Predictor, rows: Sequence[Utterance]) -> Evaluation:
     for dialogue in progress(group_dialogues(rows), "Scoring live"):
         conversation = model.live()
         for u in dialogue:
-            row = conversation.take(Turn(u.text, speaker=u.speaker), u)
+            row = conversation.add_turn(
+                Turn(u.text, speaker=u.speaker, audio=u.audio, video=u.video)
+            )
             known = {"split": u.split, "dialogue": u.dialogue, "utterance": u.id, "label": u.label}
             answers.append(known | {"predicted": row["emotion"], **row.filter(regex="^p_")})
     return analyse(pd.DataFrame(answers), rows)

@@ -56,7 +56,7 @@ def to_latex(
         f"{label}-details": _details(rows),
         f"{label}-classes": _classes(rows),
     }
-    parts = []
+    parts: list[str] = []
     for table_label, (columns, legend) in tables.items():
         caption = f"{scored}. {method} {legend} {escape(remarks)}".strip()
         parts += _floats(names, columns, caption, table_label)
@@ -76,7 +76,7 @@ def _scores(rows: Sequence[Row], references: Sequence[str]) -> tuple[list[Column
         columns.append(Column("Publ.", cells))
     if len(rows) == 1:
         return columns, legend
-    marks = {}
+    marks: dict[str, str] = {}
     for number, reference in enumerate(references, start=1):
         symbol = rf"$\Delta_{{{number}}}$" if len(references) > 1 else r"$\Delta$"
         changes = [difference_of(row, "test", reference, references) for row in rows]

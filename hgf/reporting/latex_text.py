@@ -63,12 +63,13 @@ def _letter(letter: str) -> str:
         return " "
     if letter.isascii() or letter in KNOWN:
         return letter
-    base, *accents = unicodedata.normalize("NFD", letter)
+    base = unicodedata.normalize("NFD", letter)[0]
+    accents = unicodedata.normalize("NFD", letter)[1:]
     if base in MATHS and (base.isalpha() or not accents):
         return f"${MATHS[base]}$"
     if letter in MATHS:
         return f"${MATHS[letter]}$"
-    if base.isascii() and base.isalpha() and len(accents) == 1 and accents[0] in ACCENTS:
-        return f"\\{ACCENTS[accents[0]]}{{{base}}}"
+    if base.isascii() and base.isalpha() and accents in ACCENTS:
+        return f"\\{ACCENTS[accents]}{{{base}}}"
     # XeLaTeX and LuaLaTeX take any letter. pdfLaTeX would stop, so it prints the letter's number.
     return rf"{{\ifdefined\Umathcode {letter}\else U+{ord(letter):04X}\ \fi}}"

@@ -84,7 +84,7 @@ def reliability_plot(calibration: Mapping[str, Mapping[str, Any]]) -> Figure:
         points = [row["confidence"] for row in bins], [row["accuracy"] for row in bins]
         axes.plot(*points, color=colour, linestyle=line, marker=marker, markersize=4, label=name)
         sizes = [600 * row["share"] for row in bins]
-        axes.scatter(*points, s=sizes, c=colour, marker=marker, alpha=0.3, clip_on=False)  # type: ignore[misc]
+        axes.scatter(*points, s=sizes, c=colour, marker=marker, alpha=0.3, clip_on=False)
     axes.set(xlabel="Confidence", ylabel="Share that is right", xlim=(0, 1.05), ylim=(0, 1.05))
     if len(calibration) > 1:
         axes.legend(frameon=False, loc="lower right")
