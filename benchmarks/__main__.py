@@ -25,6 +25,7 @@ BENCHMARKS = {
     "finetune_speedup": ("finetuning:measure", True),
     "extraction_over_decode": ("extraction:against_decoding", True),
     "tenfold_cost": ("scaling:measure", True),
+    "folder_tenfold_cost": ("folders:growth", False),
     "long_dialogue_cost": ("train_step:long_dialogue", False),
     "adapter_memory": ("finetuning:adapter_memory", True),
     "linear_speedup": ("kernels:linear", False),

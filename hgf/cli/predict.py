@@ -63,20 +63,15 @@ def predict(
 ) -> None:
     """Give each turn of a conversation an emotion."""
     from hgf.bundle.bundle import locate_bundle
-    from hgf.conversation.options import ReadOptions, parse_language, parse_speakers
+    from hgf.conversation.options import ReadOptions
     from hgf.inference.predictor import load
     from hgf.results.terminal import print_result
     from hgf.writing.saving import render, require_safe_to_write, save_result
 
     paths = media or []
     bundle = locate_bundle(model)
-    options = ReadOptions(
-        speakers=parse_speakers(speakers),
-        whisper=whisper,
-        language=parse_language(language),
-        encoding=encoding,
-        columns=corpus_values(None, None, columns, None).get("columns", {}),
-    )
+    mapped = corpus_values(None, None, columns, None).get("columns")
+    options = ReadOptions.parse(speakers, whisper, language, encoding, mapped)
     if live:
         from hgf.cli.predict_live import predict_live
 

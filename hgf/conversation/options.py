@@ -27,6 +27,26 @@ class ReadOptions:
     earlier: Path | None = None  # A result of the same conversation, whose edits are kept
     follow_paths: bool = True  # Whether the files that a table names may be opened
 
+    @classmethod
+    def parse(
+        cls,
+        speakers: str | Path | int | None = None,
+        whisper: str = WHISPER,
+        language: str | None = None,
+        encoding: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        progress: Progress | None = None,
+    ) -> "ReadOptions":
+        """From the values as a user gives them."""
+        return cls(
+            parse_speakers(speakers),
+            str(whisper),
+            parse_language(language),
+            encoding,
+            columns or {},
+            progress,
+        )
+
     @property
     def wants_voices(self) -> bool:
         return self.speakers == AUTO or isinstance(self.speakers, int)

@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from hgf.bundle.bundle import Bundle, locate_bundle, open_bundle
 from hgf.conversation.defaults import WHISPER
-from hgf.conversation.options import Progress, ReadOptions, parse_language, parse_speakers
+from hgf.conversation.options import Progress, ReadOptions
 from hgf.conversation.reading import GivenTranscript, open_conversation
 from hgf.conversation.recording import GivenMedia
+from hgf.inference.batch import FolderRun
 from hgf.inference.labeller import Labeller
 from hgf.inference.live import HISTORY, Live
 from hgf.results.result import Result
 from hgf.speech.transcription import Listener
+from hgf.writing.file_formats import Format
 
 
 def load(folder: str | Path | None = None, trust_code: bool = False) -> "Predictor":
@@ -75,15 +78,34 @@ class Predictor(Labeller):
         Returns:
             A row for each turn, with the columns that docs/predict.md lists.
         """
-        options = ReadOptions(
-            speakers=parse_speakers(speakers),
-            whisper=str(whisper),
-            language=parse_language(language),
-            encoding=encoding,
-            columns=columns or {},
-            progress=progress,
-        )
+        options = ReadOptions.parse(speakers, whisper, language, encoding, columns, progress)
         return self.read_and_label(media, transcript, options).rows()
+
+    def predict_folder(
+        self,
+        *paths: str | Path,
+        out: str | Path | None = None,
+        format: str | None = None,
+        transcripts: str | Path | None = None,
+        **options: Any,
+    ) -> FolderRun:
+        """Label every conversation in some folders and files, as `hgf predict` does.
+
+        Args:
+            paths: Folders, recordings, transcripts or earlier results.
+            out: A folder for a result each, or one CSV or JSON file. With none, nothing is saved.
+            format: The format of a folder's results. By default, "csv".
+            transcripts: A folder of transcripts, if they are not beside their recordings.
+            options: Those of `predict`, from `speakers` on.
+
+        Returns:
+            The run, with its `rows()`, and what `failed` or was `left_out`.
+        """
+        given = [Path(path).expanduser() for path in paths]
+        folder = Path(transcripts).expanduser() if transcripts else None
+        run = FolderRun(self, given, ReadOptions.parse(**options), folder)
+        run.run(Path(out).expanduser() if out else None, Format(format.lower()) if format else None)
+        return run
 
     def read_and_label(
         self, media: GivenMedia | None, transcript: GivenTranscript | None, options: ReadOptions

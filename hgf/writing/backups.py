@@ -1,8 +1,6 @@
 """Before a result is replaced, keep a copy if it holds a person's work that the new one lacks."""
 
-import shutil
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 
 from hgf.compute.progress import note
@@ -10,6 +8,7 @@ from hgf.conversation.earlier_edits import earlier_turns, is_same_conversation
 from hgf.data.result_columns import OF_THE_MEDIA
 from hgf.data.turn import Turn
 from hgf.errors import UserError
+from hgf.files.backups import keep_backup
 
 
 def back_up_lost_work(path: Path, turns: Sequence[Turn]) -> None:
@@ -19,9 +18,7 @@ def back_up_lost_work(path: Path, turns: Sequence[Turn]) -> None:
     except UserError:
         reason = "it cannot be read, so any edits in it were not carried over"
     if reason:
-        names = (path.with_name(f"{path.name}.old{number}") for number in count(1))
-        backup = next(name for name in names if not name.exists())
-        shutil.copy2(path, backup)
+        backup = keep_backup(path)
         note(f"The earlier {path.name} is kept as {backup.name}: {reason}.")
 
 
