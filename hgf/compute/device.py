@@ -81,8 +81,9 @@ def computing() -> Iterator[None]:
         if device.type == "cuda":
             stack.enter_context(deterministic())
             # After 2.11, PyTorch gives some small products to Triton, which needs a C compiler.
-            if hasattr(torch.backends, "python_native"):
-                stack.enter_context(torch.backends.python_native.triton.disabled())
+            native = getattr(torch.backends, "python_native", None)
+            if native is not None:
+                stack.enter_context(native.triton.disabled())
             # cuDNN would give fp32 convolutions and GRUs a 10-bit mantissa, and vary its kernels.
             for flag in ("allow_tf32", "benchmark"):
                 before = getattr(torch.backends.cudnn, flag)

@@ -8,7 +8,6 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from hgf.compute.geometric import import_geometric
 
@@ -45,17 +44,16 @@ class GATv2(nn.Module):
     def __init__(self, width: int, heads: int, types: int = 0) -> None:
         super().__init__()
         self.types = types
-        self.conv = geometric.nn.GATv2Conv(
-            width, width // heads, heads, add_self_loops=False, edge_dim=types or None
-        )
+        self.conv = geometric.nn.GATv2Conv(width, width // heads, heads, add_self_loops=False)
+        if types:
+            # Looking a type up is faster than the linear layer on one-hot rows that it replaces.
+            self.conv.lin_edge = nn.Embedding(types, width)
         self.register_load_state_dict_pre_hook(_migrate_gatv2)
 
     def forward(self, x: Tensor, edges: Tensor, edge_type: Tensor | None = None) -> Tensor:
-        if not self.types:
-            return self.conv(x, edges)
-        if edge_type is None:
+        if self.types and edge_type is None:
             raise ValueError(f"This GATv2 has {self.types} types of edge, so it needs edge_type.")
-        return self.conv(x, edges, functional.one_hot(edge_type.long(), self.types).to(x.dtype))
+        return self.conv(x, edges, edge_type if self.types else None)
 
 
 def _migrate_gat(_layer: GAT, weights: dict[str, Tensor], prefix: str, *_: Any) -> None:
@@ -80,4 +78,4 @@ def _migrate_gatv2(layer: GATv2, weights: dict[str, Tensor], prefix: str, *_: An
     weights[prefix + "conv.att"] = weights.pop(prefix + "scorer")[None]
     weights[prefix + "conv.bias"] = torch.zeros_like(bias)
     if layer.types:
-        weights[prefix + "conv.lin_edge.weight"] = weights.pop(prefix + "types.weight").T
+        weights[prefix + "conv.lin_edge.weight"] = weights.pop(prefix + "types.weight")
