@@ -25,7 +25,7 @@ def render(result: Result, form: Format, folder: Path) -> str:
     """The text of a file that is to be kept in `folder`, from which it links to its recording."""
     result = linked_from(folder, result)
     if form is Format.html:
-        from hgf.page.timeline import render_page
+        from hgf.page.render import render_page
 
         return render_page(result)
     if form is Format.csv:
