@@ -65,7 +65,7 @@ stages:
   finetune:
     desc: Fine-tune the text encoder on the training split.
     cmd: python -m pipeline.finetune
-    params: [finetune]
+    params: [text, finetune]
     deps:
       - outputs/prepare/finetune.parquet
       - outputs/stamps/finetune.json
@@ -108,7 +108,7 @@ stages:
     do:
       desc: Train the model with one seed, choosing the epoch on dev.
       cmd: python -m pipeline.train ${item}
-      params: [model, train.lr, train.weight_decay, train.batch_size, train.epochs, train.patience, train.modality_dropout, train.precision]
+      params: [model, train.lr, train.weight_decay, train.batch_size, train.epochs, train.patience, train.modality_dropout, train.class_weights, train.share_correction, train.precision]
       deps:
         - outputs/graphs/train.safetensors
         - outputs/graphs/dev.safetensors
@@ -137,13 +137,12 @@ stages:
   bundle:
     desc: The best seed's model with its extractors, for `hgf predict`.
     cmd: python -m pipeline.bundle
-    params: [train.seeds]
+    params: [train.seeds, graphs]
     deps:
       - outputs/prepare/source.json
       - outputs/audio
       - outputs/visual
       - outputs/finetune
-      - outputs/graphs/summary.json
       - outputs/graphs/train.safetensors
       - outputs/graphs/dev.safetensors
       - outputs/train

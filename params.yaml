@@ -19,7 +19,7 @@ faces:
 
 visual:
   extractor: densenet
-  weights: hgf/features/visual/weights/densenet-ferplus.safetensors
+  weights: null
 
 text:
   extractor: transformer

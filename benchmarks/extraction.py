@@ -14,10 +14,12 @@ from hgf.compute.runtime import own_process
 from hgf.corpora.readers.meld import read_meld
 from hgf.data.schema import Clip, Utterance
 from hgf.data.store import file_digest
-from hgf.features.choice import Chosen
+from hgf.features.audio.is10 import IS10
+from hgf.features.cache import Cache
+from hgf.features.registry import FacesSettings
 from hgf.features.visual.crops import FaceCrops
 from hgf.features.visual.extract import FaceFeatures
-from hgf.features.visual.faces import FacesSettings, extract_faces
+from hgf.features.visual.faces import extract_faces
 
 CLIPS, COPIES, ROUNDS = 11, 4, 3
 
@@ -76,5 +78,7 @@ def _audio_and_faces(rows: Sequence[Utterance], workers: int) -> FaceCrops:
     """As the stages run them, into an empty cache."""
     with tempfile.TemporaryDirectory() as cache:
         os.environ.update(HGF_CACHE=cache, HGF_WORKERS=str(workers))
-        Chosen.new("audio", {}).extract(rows)
-        return extract_faces(rows, FacesSettings().fps)
+        audio = IS10(IS10.Settings())
+        audio.disk_cache = Cache()
+        audio.extract(rows)
+        return extract_faces(rows, FacesSettings().fps, Cache())

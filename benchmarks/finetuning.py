@@ -21,9 +21,9 @@ from hgf.corpora.readers.meld import read_meld
 from hgf.data.schema import Utterance, group_dialogues, training_labels
 from hgf.features.text.adapters import Adapter
 from hgf.features.text.encoder import TextEncoder
+from hgf.features.text.finetuning import WEIGHT_DECAY, Tuner
 from hgf.features.text.settings import FinetuneSettings
 from hgf.features.text.transformer import Transformer
-from hgf.features.text.tuner import WEIGHT_DECAY, Tuner
 
 ENCODER = "distilbert/distilroberta-base"
 SETTINGS = FinetuneSettings(model=ENCODER, frozen_layers=0, batch_size=32)

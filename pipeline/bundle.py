@@ -1,35 +1,31 @@
 """Pack the best seed's model with its extractors."""
 
-from pathlib import Path
-
 from hgf.bundle.packing import assemble, best_seed, write_bundle
 from hgf.components.settings import read_section
 from hgf.data.schema import MODALITIES
 from hgf.data.store import read_json
-from hgf.features.saved import Saved
+from hgf.features.fitted import FittedExtractor
 from hgf.graphs.graphset import GraphSet
-from hgf.models.adapting import StartSettings
 from hgf.models.stored import StoredModel
 from hgf.models.training.settings import TrainSettings
+from hgf.workspace import paths
 from hgf.workspace.stage import stage
-
-OUTPUTS, NOTES = Path("outputs"), Path("card.md")
 
 with stage("bundle") as params:
     seeds = read_section(params, "train", TrainSettings).seeds
-    run = best_seed([read_json(OUTPUTS / f"train/seed-{seed}/summary.json") for seed in seeds])
-    saved = (Saved.from_stage(m, OUTPUTS / ("finetune" if m == "text" else m)) for m in MODALITIES)
-    source = read_json(OUTPUTS / "prepare/source.json")
-    if start := read_section(params, "start", StartSettings).bundle:
-        inherited = read_json(Path(start, "bundle.json"))["data"]  # Its data's terms carry over.
-        source["earlier"] = [*inherited.pop("earlier", []), inherited]
+    run = best_seed([read_json(paths.run(seed)) for seed in seeds])
+    extractors: dict[str, FittedExtractor] = {}
+    for modality in MODALITIES:
+        if extractor := FittedExtractor.read(modality, paths.extractor(modality)):
+            extractors[modality] = extractor
     bundle = assemble(
-        StoredModel.read(OUTPUTS / f"train/seed-{run['seed']}/model.safetensors"),
+        StoredModel.read(paths.model(run["seed"])),
         run,
-        {extractor.modality: extractor for extractor in saved if extractor},
-        GraphSet.read(OUTPUTS / "graphs/train.safetensors"),
-        GraphSet.read(OUTPUTS / "graphs/dev.safetensors"),
-        read_json(OUTPUTS / "graphs/summary.json")["settings"]["window"],
-        source,
+        extractors,
+        GraphSet.read(paths.graphs("train")),
+        GraphSet.read(paths.graphs("dev")),
+        params,
+        read_json(paths.SOURCE),
     )
-    write_bundle(bundle, Path("bundle"), NOTES.read_text("utf-8-sig") if NOTES.exists() else "")
+    notes = paths.CARD_NOTES.read_text("utf-8-sig") if paths.CARD_NOTES.exists() else ""
+    write_bundle(bundle, paths.BUNDLE, notes)

@@ -1,15 +1,15 @@
 """Describe each utterance's words with the fitted extractor."""
 
-from pathlib import Path
-
 from hgf.data.manifest import read_manifest
-from hgf.features.saved import Saved
+from hgf.features.fitted import FittedExtractor
 from hgf.vectors import Vectors
+from hgf.workspace import paths
 from hgf.workspace.stage import stage
 
 with stage("text"):
-    vectors = Vectors.read(Path("outputs/prepare/given_text.safetensors"))
-    if saved := Saved.from_stage("text", Path("outputs/finetune")):
-        saved.chosen.extractor.cached = True
-        vectors = saved.extract(read_manifest(Path("outputs/prepare/text.parquet")))
-    vectors.write(Path("outputs/text/features.safetensors"))
+    extractor = FittedExtractor.read("text", paths.extractor("text"))
+    if extractor:
+        vectors = extractor.extract_corpus(read_manifest(paths.utterances("text")))
+    else:  # Text is not wanted, or its features came with the corpus.
+        vectors = Vectors.read(paths.given_features("text"))
+    vectors.write(paths.features("text"))

@@ -12,16 +12,21 @@ Given = Mapping[str, Any] | str | Path | None
 
 
 def gather(given: Given, sections: Mapping[str, Any], used: tuple[str, ...]) -> dict[str, Any]:
-    """`given` is a params.yaml, or a dict of its sections or of keys like `train.lr`.
+    """The parameters of one call, checked, in the shape of params.yaml.
 
-    `sections` win over it, and must be among those `used`, or they would silently do nothing.
+    Args:
+        given: The path of a params.yaml, or a dict of its sections or of keys like `train.lr`.
+        sections: Values that win over `given`.
+        used: The sections that the call reads. Any other in `sections` is refused.
     """
     if idle := [name for name in sections if name not in used]:
         raise UserError(f"'{idle[0]}' has no effect here. This step takes {', '.join(used)}.")
+    params: dict[str, Any] = {"corpus": {"kind": "table", "root": "."}}
+    values = {}
     if isinstance(given, str | Path):
-        params, values = read_params(Path(given).expanduser()), {}
+        params |= read_params(Path(given).expanduser())
     else:
-        params, values = {"corpus": {"kind": "table", "root": "."}}, _dotted(given or {})
+        values = _dotted(given or {})
     try:
         assign(params, values | _dotted(sections))
     except UserError as error:

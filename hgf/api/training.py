@@ -9,35 +9,41 @@ from hgf.api.parameters import Given, gather
 from hgf.bundle.packing import assemble, best_seed
 from hgf.components.settings import read_section
 from hgf.errors import UserError
-from hgf.graphs.build import build_graphs
-from hgf.graphs.settings import GraphSettings
 from hgf.inference.predictor import Predictor
-from hgf.models.settings import ModelSettings
+from hgf.models.training.graphs import training_graphs
 from hgf.models.training.settings import TrainSettings
-from hgf.models.training.trainer import train_model
+from hgf.models.training.trainer import train_seed
 
-SECTIONS = ("graphs", "model", "train")
+SECTIONS = ("graphs", "model", "train", "start")
 
 
 def train(
     features: Features, params: Given = None, /, seed: int | None = None, **sections: Any
 ) -> Predictor:
-    """Train with `seed`; or else with each of `train.seeds`, keeping the best on dev; or with 0.
+    """Train a model, choosing its epoch on dev.
 
     For example, `hgf.train(features, model={"name": "mmgcn"}, train={"epochs": 10})`.
+
+    Args:
+        features: What `hgf.extract` gave.
+        params: The path of a params.yaml, or a dict of its sections or of keys like `train.lr`.
+        seed: With none, each of `train.seeds` is trained and the best on dev is kept. If those are
+            not given either, the seed is 0.
+        **sections: Values for `graphs`, `model`, `train` or `start`. They win over `params`.
     """
     if not isinstance(features, Features):
         raise UserError("hgf.train takes what hgf.extract returns.")
     params = gather(params, sections, SECTIONS)
-    design = read_section(params, "model", ModelSettings)
     settings = read_section(params, "train", TrainSettings)
-    window = read_section(params, "graphs", GraphSettings).window
-    listed = seed is None and "seeds" in settings.model_fields_set
-    sets = build_graphs(features.rows, features.vectors, window)
+    has_seeds = seed is None and "seeds" in settings.model_fields_set
+    seeds = settings.seeds if has_seeds else (seed or 0,)
+    graphs = training_graphs(features.rows, features.vectors, params)
     trained = {
-        number: train_model(sets["train"], sets["dev"], design, settings, number)
-        for number in (settings.seeds if listed else [seed or 0])
+        number: train_seed(graphs["train"], graphs["dev"], params, number) for number in seeds
     }
-    model, run = trained[best_seed([run for _, run in trained.values()])["seed"]]
-    parts = features.extractors, sets["train"], sets["dev"], window, features.source
-    return Predictor(assemble(model, run, *parts), pd.DataFrame(run["history"]))
+    best = best_seed([run for _, run in trained.values()])
+    model, run = trained[best["seed"]]
+    bundle = assemble(
+        model, run, features.extractors, graphs["train"], graphs["dev"], params, features.source
+    )
+    return Predictor(bundle, pd.DataFrame(run["history"]))

@@ -6,24 +6,24 @@ from pathlib import Path
 
 from hgf.bundle.index import INDEX, BundleIndex, read_index
 from hgf.bundle.typical import Typical, read_typical
-from hgf.features.choice import EXTRACTORS, Chosen
-from hgf.features.saved import Saved
+from hgf.features.fitted import FittedExtractor
 from hgf.models.stored import StoredModel
-from hgf.staleness.sources import is_plugin
 
 READY = Path(__file__).with_name("ready")
 CODE = "code"
-MODEL, TYPICAL = "model.safetensors", "typical-features.safetensors"
+MODEL = "model.safetensors"
+TYPICAL = "typical-features.safetensors"
 
 
 @dataclass(frozen=True)
 class Bundle:
+    """A trained model with its extractors, each of which is loaded when first needed."""
+
     index: BundleIndex
     model: StoredModel
-    typical: dict[str, Typical]
-    extractors: Mapping[str, Chosen | Saved]
-    code: Path | None = Path()  # Where the paths of the user's own components start
-    folder: Path | None = None  # Where it was read from
+    typical: dict[str, Typical]  # Tells which features are unlike those of training
+    extractors: Mapping[str, FittedExtractor]
+    folder: Path | None = None  # Where it was read from, unless it has just been trained
 
 
 def locate_bundle(name: Path | str | None) -> Path:
@@ -34,13 +34,21 @@ def locate_bundle(name: Path | str | None) -> Path:
 
 
 def open_bundle(folder: Path, trust_code: bool = False, code: Path | None = None) -> Bundle:
-    """`code` is a trusted folder whose files stand in for those that the bundle carries."""
-    index, folder = read_index(folder), folder.absolute()
-    code = folder / CODE if trust_code else code
-    extractors: dict[str, Saved] = {}
-    for modality, known in index.extractors.items():
-        if is_plugin(known["extractor"]):  # Refused now, not when a recording first needs it
-            EXTRACTORS[modality].source(known["extractor"], code)
-        extractors[modality] = Saved(modality, known, folder / known["bundled_in"], code)
+    """Check and read the bundle in `folder`.
+
+    Args:
+        folder: The bundle.
+        trust_code: Whether code that it carries may be run.
+        code: A trusted folder whose files stand in for those that it carries.
+    """
+    index = read_index(folder)
+    folder = folder.absolute()
+    if trust_code:
+        code = folder / CODE
+    extractors: dict[str, FittedExtractor] = {}
+    for modality, facts in index.extractors.items():
+        extractors[modality] = FittedExtractor(modality, facts, folder / facts["bundled_in"], code)
+        # Code that is not trusted is refused now, and not when a recording first needs it.
+        extractors[modality].choice.code_files()
     model = StoredModel.read(folder / MODEL, code)
-    return Bundle(index, model, read_typical(folder / TYPICAL), extractors, code, folder)
+    return Bundle(index, model, read_typical(folder / TYPICAL), extractors, folder)

@@ -1,7 +1,8 @@
 """How far a feature vector lies from the training data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -38,10 +39,10 @@ class Typical:
         spreads, directions = torch.linalg.eigh(rows.T @ rows / len(rows))
         rest = len(spreads) - min(COMPONENTS, len(spreads) // 2, len(rows) // 4)
         variances = torch.cat([spreads[rest:], spreads[:rest].mean()[None]]).clamp(min=1e-6)
-        parts = standardise.mean, standardise.scale, directions[:, rest:].float(), variances.float()
-        unlimited = cls(*parts, torch.tensor(float("inf")))
-        edges = [unlimited.distances(x).quantile(USUAL_SHARE) for x in (train, dev) if len(x)]
-        return cls(*parts, torch.stack(edges).max())
+        main = directions[:, rest:].float()
+        fit = cls(standardise.mean, standardise.scale, main, variances.float(), torch.tensor(0.0))
+        edges = [fit.distances(x).quantile(USUAL_SHARE) for x in (train, dev) if len(x)]
+        return replace(fit, threshold=torch.stack(edges).max())
 
     def distances(self, features: Tensor) -> Tensor:
         rows = (features - self.mean) * self.scale
@@ -50,10 +51,13 @@ class Typical:
         return (along / self.variances[:-1]).sum(dim=1) + across / self.variances[-1]
 
     def unusual_keys(self, by_key: Mapping[str, np.ndarray]) -> set[str]:
-        keys, found = list(by_key), set()
-        for part in (keys[at : at + ROWS_AT_ONCE] for at in range(0, len(keys), ROWS_AT_ONCE)):
-            far = self.distances(torch.from_numpy(np.stack([by_key[key] for key in part])))
-            found |= {key for key, far in zip(part, far > self.threshold, strict=True) if far}
+        """The keys of the vectors that lie beyond the threshold."""
+        keys = list(by_key)
+        found: set[str] = set()
+        for start in range(0, len(keys), ROWS_AT_ONCE):
+            part = keys[start : start + ROWS_AT_ONCE]
+            distances = self.distances(torch.from_numpy(np.stack([by_key[key] for key in part])))
+            found.update(compress(part, (distances > self.threshold).tolist()))
         return found
 
 
@@ -65,7 +69,9 @@ def fit_typical(train: GraphSet, dev: GraphSet) -> dict[str, Typical]:
 
 
 def write_typical(path: Path, fits: Mapping[str, Typical]) -> None:
-    tensors = {f"{m}/{name}": value for m, fit in fits.items() for name, value in vars(fit).items()}
+    tensors = {}
+    for modality, fit in fits.items():
+        tensors |= {f"{modality}/{name}": value for name, value in vars(fit).items()}
     write_weights(path, "typical features", tensors)
 
 

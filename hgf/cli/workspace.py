@@ -56,7 +56,7 @@ def new(
 
 
 def upgrade(folder: Annotated[Path, typer.Argument(metavar="DIR")] = Path()) -> None:
-    """Fit a workspace to the installed hgf, after an upgrade or a move. Its parameters stay."""
+    """Fit a workspace to the installed hgf, after an upgrade or a move. Its settings stay."""
     from hgf.workspace.upgrade import upgrade_workspace
 
     for kept in upgrade_workspace(folder):

@@ -1,7 +1,10 @@
-"""Import a user's file, with the files of theirs that it imports."""
+"""Run a user's file, with the files of theirs that it imports, apart from the caller's modules."""
 
 import importlib
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager, nullcontext
 from importlib.abc import MetaPathFinder, SourceLoader
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_loader
@@ -14,11 +17,75 @@ from hgf.errors import UserError
 from hgf.staleness.outlines import lineage
 from hgf.staleness.sources import Source
 
-_IMPORTED: dict[str, ModuleType] = {}
+_IMPORTED: dict[str, "Plugin"] = {}
+_ONE_AT_A_TIME = threading.RLock()  # sys.modules and the current folder belong to the process.
+
+
+class Plugin:
+    """An imported file. Its modules are in `sys.modules` only while it runs.
+
+    So two bundles, and the caller's own program, may each have a package named `plugins`.
+    """
+
+    def __init__(self, source: Source, files: dict[str, Path], folder: Path | None) -> None:
+        self._packages = {lineage(name)[0] for name in files}
+        self._modules: dict[str, ModuleType] = {}
+        finder = _OwnFiles(files)
+        with self.running(folder), importing(str(source.file)):
+            sys.meta_path.insert(0, finder)
+            try:
+                self.module = importlib.import_module(source.name)
+                for name in files:  # A function may import one later, when the finder is gone.
+                    importlib.import_module(name)
+            finally:
+                sys.meta_path.remove(finder)
+
+    @contextmanager
+    def running(self, folder: Path | None = None) -> Iterator[None]:
+        """In the block, its imports find its own files, and relative paths start at `folder`."""
+        with _ONE_AT_A_TIME, chdir(folder) if folder else nullcontext():
+            callers = self._take_modules()
+            sys.modules.update(self._modules)
+            try:
+                yield
+            finally:
+                self._modules = self._take_modules()
+                sys.modules.update(callers)
+
+    def _take_modules(self) -> dict[str, ModuleType]:
+        names = [name for name in list(sys.modules) if name.partition(".")[0] in self._packages]
+        return {name: sys.modules.pop(name) for name in names}
+
+
+def import_plugin(source: Source) -> Plugin:
+    """Import the file once, and again after an edit of it or of a data file that it names."""
+    files = source.own_files()
+    data = source.own_data_files()
+    code_state = {str(file): file_digest(file) for file in files.values()}
+    data_state = {str(file): file.stat().st_mtime_ns for file in data}
+    key = digest(source.name, code_state, data_state)
+    if key not in _IMPORTED:
+        _IMPORTED[key] = Plugin(source, files, source.root if data else None)
+    return _IMPORTED[key]
+
+
+@contextmanager
+def importing(user: str) -> Iterator[None]:
+    """Report a library that is absent or broken as that. `user` names what needs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UserError(f"{user} needs '{error.name}'. Install it.") from error
+    except (FileNotFoundError, PermissionError) as error:
+        raise UserError(f"{user} cannot be imported: {error}") from error
+    except (ImportError, OSError) as error:  # ctypes raises OSError for a broken native library.
+        raise UserError(
+            f"{user} needs a library that fails to import: {error}\nInstall that library again."
+        ) from error
 
 
 class _OwnFiles(MetaPathFinder, SourceLoader):  # type: ignore[misc]
-    """Serves these files ahead of namesakes, such as another bundle's, and keeps no bytecode."""
+    """Serves these files ahead of others of the same name, and keeps no bytecode."""
 
     def __init__(self, files: dict[str, Path]) -> None:
         self.files = files
@@ -34,23 +101,3 @@ class _OwnFiles(MetaPathFinder, SourceLoader):  # type: ignore[misc]
 
     def get_data(self, path: str) -> bytes:
         return Path(path).read_bytes()
-
-
-def import_plugin(source: Source) -> ModuleType:
-    """A file that has been edited since it was last imported is imported again."""
-    finder = _OwnFiles(source.own_files())
-    key = digest(source.name, {str(file): file_digest(file) for file in finder.files.values()})
-    if key not in _IMPORTED:
-        for name in finder.names:
-            sys.modules.pop(name, None)
-        sys.meta_path.insert(0, finder)
-        try:
-            module = importlib.import_module(source.name)
-            for name in finder.files:  # Those that a function imports when it is called
-                importlib.import_module(name)
-        except ModuleNotFoundError as error:
-            raise UserError(f"{source.file} needs '{error.name}'. Install it.") from error
-        finally:
-            sys.meta_path.remove(finder)
-        _IMPORTED[key] = module
-    return _IMPORTED[key]

@@ -47,7 +47,11 @@ def read_section(
     owner: str = "",
     beside: Collection[str] = (),
 ) -> Section:
-    """`owner` is the component whose settings these are; `beside` are the section's other keys."""
+    """The section `name` of `params`, checked against the class `settings`.
+
+    For the error's sake, `owner` names the component whose settings these are, and `beside` lists
+    the section's other keys.
+    """
     try:
         return settings.model_validate(params.get(name) or {})
     except ValidationError as error:
@@ -56,10 +60,10 @@ def read_section(
         if fault["type"] == "extra_forbidden":
             known = [*settings.model_fields, *beside]
             near = difflib.get_close_matches(str(fault["loc"][0]), known, n=1)
-            fix = (
-                f"Did you mean {near[0]}?" if near else f"Remove it. There are: {', '.join(known)}."
-            )
-            advice = f"is not a setting{owner and ' of ' + owner}. {fix}"
+            fix = f"Remove it. There are: {', '.join(known)}."
+            if near:
+                fix = f"Did you mean {near[0]}?"
+            advice = f"is not a setting of {owner}. {fix}" if owner else f"is not a setting. {fix}"
         elif fault["type"] == "missing":
             advice = "is missing. Add it."
         else:

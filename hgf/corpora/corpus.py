@@ -8,6 +8,8 @@ from pathlib import Path
 from hgf.data.schema import Modality, Seconds, Split, Utterance
 from hgf.vectors import Vectors
 
+ANYWHERE = Path("/")  # Among a corpus's files, it says that the reader may have read any other.
+
 
 @dataclass(frozen=True)
 class Finding:

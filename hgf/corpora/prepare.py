@@ -16,7 +16,10 @@ from hgf.staleness.fingerprints import fingerprints
 
 
 def prepare(corpus: Corpus, settings: CorpusSettings, sourceless: Collection[str] = ()) -> Corpus:
-    """The modalities in `sourceless` have extractors that need no media or words."""
+    """Mask what cannot be read, refuse what cannot be trained on, and hash every clip.
+
+    The modalities in `sourceless` have extractors that need no media or words.
+    """
     _require_trainable(corpus.utterances, settings.root)
     read = tuple(modality for modality in settings.modalities if modality not in sourceless)
     corpus = screen(corpus, read)

@@ -1,11 +1,10 @@
-"""What a user's own reader yields gets the care that a table's cells get."""
+"""Check and tidy what a reader's `utterances` yields, as a table's cells are checked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from hgf.corpora.corpus import Corpus
 from hgf.data.schema import Clip, Utterance
 from hgf.errors import UserError
 from hgf.files.cells import (
@@ -24,29 +23,27 @@ from hgf.files.text import clean_text, trimmed
 Value = TypeVar("Value")
 
 
-def checked(corpus: Any, reader: str) -> Corpus:
-    if not isinstance(corpus, Corpus):
-        raise UserError(f"{reader}: `read` must return a Corpus. Or write `utterances` instead.")
-    corpus = replace(corpus, folder=Path(corpus.folder), utterances=list(corpus.utterances))
-    if not corpus.utterances:
-        raise UserError(f"{reader} found no utterance in {corpus.folder}. Check corpus.root.")
-    given, tidy = [], []
-    for number, utterance in enumerate(corpus.utterances, start=1):
+def checked(utterances: Iterable[Any], folder: Path, reader: str) -> list[Utterance]:
+    """The utterances with every field tidied. Clips start at `folder`; errors name `reader`."""
+    given = list(utterances)
+    if not given:
+        raise UserError(f"{reader} found no utterance in {folder}. Check corpus.root.")
+    tidy = []
+    for number, utterance in enumerate(given, start=1):
         try:
-            tidy.append(_utterance(utterance, corpus.folder))
+            tidy.append(_utterance(utterance, folder))
         except ValueError as error:
             raise UserError(f"{reader}, utterance {number}: {error}") from error
-        ids = map(str, (utterance.split, utterance.dialogue, utterance.id))
-        given.append(Utterance(*ids))  # type: ignore[arg-type]
-    if len({bool(value_text(utterance.split)) for utterance in corpus.utterances}) > 1:
+    if len({bool(value_text(utterance.split)) for utterance in given}) > 1:
         raise UserError(f"{reader} gives some utterances a split and some none. Give all, or none.")
-    return replace(corpus, utterances=given).resplit(tidy)
+    return tidy
 
 
 def _utterance(given: Any, folder: Path) -> Utterance:
     if not isinstance(given, Utterance):
         raise ValueError(f"it is a {type(given).__name__}. Yield hgf.Utterance objects.")
-    dialogue, name = _field(given, "dialogue", parse_name), _field(given, "id", parse_name)
+    dialogue = _field(given, "dialogue", parse_name)
+    name = _field(given, "id", parse_name)
     if not (dialogue and name):
         raise ValueError(f"{'id' if dialogue else 'dialogue'} is empty. Give every utterance one.")
     flags = [given.flags] if isinstance(given.flags, str) else given.flags
@@ -75,7 +72,8 @@ def _clip(given: Any, name: str, folder: Path) -> Clip | None:
         raise ValueError(f"{name} is a {type(given).__name__}. Give a path, or an hgf.Clip.")
     if not (path := _field(given, "path", parse_path)):
         raise ValueError(f"{name} has no path. Give one, or None for no clip.")
-    start, end = _field(given, "start", parse_time), _field(given, "end", parse_time)
+    start = _field(given, "start", parse_time)
+    end = _field(given, "end", parse_time)
     if start is not None and end is not None and end < start:
         raise ValueError(f"{name} ends ({end:g}) before it starts ({start:g}).")
     # Relative, so that a corpus is the same wherever it lies.
@@ -94,7 +92,7 @@ def _clip(given: Any, name: str, folder: Path) -> Clip | None:
 def _field(
     owner: Any, name: str, parser: Callable[[str], Value | None], several: bool = False
 ) -> Value | None:
-    """None for None, NaN or no text. The parser's ValueError says what it expected."""
+    """The attribute `name`, parsed; or None if it is None, NaN or empty."""
     value = getattr(owner, name)
     if isinstance(value, bytes | list | tuple | set | dict) and not several:
         raise ValueError(f"{name} is a {type(value).__name__}. Give text or one number.")

@@ -12,9 +12,10 @@ from unittest import mock
 import numpy as np
 
 from hgf.compute.device import computing, pick_device
+from hgf.data.store import read_json
 from hgf.doctor.layers import layer_errors
 from hgf.doctor.made_up import LABELS, make_corpus, write_encoder
-from hgf.features.choice import Chosen
+from hgf.features.fitted import SUMMARY, FittedExtractor
 from hgf.graphs.batching import collate
 from hgf.graphs.build import build_graphs
 from hgf.loop.epochs import seed_step
@@ -22,7 +23,8 @@ from hgf.models.settings import MODELS, ModelSettings
 from hgf.models.training.settings import TrainSettings
 from hgf.models.training.trainer import train_model
 
-TOLERANCE, LEAST_SCORE = 1e-4, 0.7
+TOLERANCE = 1e-4
+LEAST_SCORE = 0.7
 Result = TypeVar("Result")
 
 
@@ -49,8 +51,9 @@ def check_layers() -> str:
 
 def check_model(name: str) -> str:
     sets = build_graphs(*make_corpus(dialogues=24, signal=3), window=2)
-    settings = ModelSettings(name=name, width=20), TrainSettings(lr=1e-2, batch_size=8, epochs=12)
-    model, run = _twice(lambda: train_model(sets["train"], sets["dev"], *settings, seed=0))
+    design = ModelSettings(name=name, width=20)
+    settings = TrainSettings(lr=1e-2, batch_size=8, epochs=12)
+    model, run = _twice(lambda: train_model(sets["train"], sets["dev"], design, settings, seed=0))
     here = model.predict(sets["test"].dialogues).probabilities
     model.network.cpu()
     return _verdict(run, here, lambda: model.predict(sets["test"].dialogues).probabilities)
@@ -62,23 +65,22 @@ def check_encoder(**settings: Any) -> str:
         encoder = write_encoder(Path(name, "encoder"), ["so", "much", *LABELS])
         recipe = {"model": str(encoder), "lr": 3e-3, "head_lr": 1e-2, "batch_size": 8, "epochs": 6}
 
-        def tune() -> tuple[Chosen, dict[str, Any]]:
-            chosen = Chosen.new("text", {"finetune": recipe | settings})
-            chosen.fit(rows)
-            return chosen, chosen.extractor.origin()
+        def tune() -> tuple[FittedExtractor, dict[str, Any]]:
+            out = Path(tempfile.mkdtemp(dir=name))
+            fitted = FittedExtractor.fit("text", {"finetune": recipe | settings}, rows, out)
+            return fitted, read_json(out / SUMMARY)
 
-        chosen, run = _twice(tune)
-        chosen.save(Path(name, "tuned"))
+        tuned, run = _twice(tune)
 
         def features() -> np.ndarray:
-            loaded = Chosen.load("text", chosen.facts(), Path(name, "tuned"))
+            loaded = FittedExtractor("text", tuned.facts, tuned.folder)  # Anew, for the device
             return np.stack([*loaded.extract(rows).by_key.values()])
 
         return _verdict(run, features(), features)
 
 
 def _twice(train: Callable[[], tuple[Result, dict[str, Any]]]) -> tuple[Result, dict[str, Any]]:
-    """Each time with an empty cache, or the second would only resume the first."""
+    """Train twice and compare. Each has an empty cache, or the second would resume the first."""
     runs = []
     for _ in range(2):
         with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ, HGF_CACHE=cache):
@@ -89,6 +91,7 @@ def _twice(train: Callable[[], tuple[Result, dict[str, Any]]]) -> tuple[Result, 
 
 
 def _verdict(run: dict[str, Any], here: np.ndarray, again: Callable[[], np.ndarray]) -> str:
+    """Require that the run learnt, and that `here` equals what `again` gives on the CPU."""
     score = max(epoch["dev_weighted_f1"] for epoch in run["history"])
     if score < LEAST_SCORE:
         raise Failure(f"it did not learn an easy task (F1 {score:.2f})")

@@ -17,7 +17,8 @@ from hgf.nn.graph_transformer import GraphTransformer
 from hgf.nn.rgcn_conv import RGCNConv
 from hgf.nn.temporal_attention import TemporalAttention
 
-WIDTH, HEADS = 20, 4
+WIDTH = 20
+HEADS = 4
 Form = Callable[[Tensor], Tensor]
 
 
@@ -36,12 +37,16 @@ def layer_errors(batch: Batch) -> dict[str, float]:
 
 
 def _forms(batch: Batch) -> Iterator[tuple[str, Form, Form]]:
-    graph, lengths, device = neighbourhood_of(batch), batch.lengths, batch.y.device
+    """Each layer's name, the layer itself, and its equation in dense matrices."""
+    graph = neighbourhood_of(batch)
+    lengths = batch.lengths
+    device = batch.y.device
     senders, receivers = batch.edge_index.cpu()
     related = torch.zeros(RELATIONS, batch.num_nodes, batch.num_nodes)
     related[batch.edge_type.cpu(), receivers, senders] = 1
     related = related.to(device)
-    joined, together = related.sum(dim=0), (batch.batch[:, None] == batch.batch).float()
+    joined = related.sum(dim=0)
+    together = (batch.batch[:, None] == batch.batch).float()
     layers: Any = torch.nn.ModuleList(
         [
             ContextRNN(WIDTH, WIDTH),

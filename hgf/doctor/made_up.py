@@ -24,12 +24,15 @@ def make_corpus(
 ) -> tuple[list[Utterance], dict[str, Vectors]]:
     """Utterances and features. With no `signal`, the features are pure noise."""
     random = np.random.default_rng(seed)
-    utterances, features = [], {modality: Vectors(width) for modality, width in dims.items()}
+    utterances = []
+    features = {modality: Vectors(width) for modality, width in dims.items()}
     for split in SPLITS:
         for dialogue in range(dialogues):
             for turn in range(random.integers(1, length + 1)):
-                label, speaker = random.integers(len(LABELS)), random.integers(4)
-                name, gender = f"person {speaker}", GENDERS[speaker % 2]
+                label = random.integers(len(LABELS))
+                speaker = random.integers(4)
+                name = f"person {speaker}"
+                gender = GENDERS[speaker % 2]
                 utterance = Utterance(
                     split, str(dialogue), str(turn), name, "", LABELS[label], gender
                 )

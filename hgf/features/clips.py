@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
-from hgf.compute.cache import entry_path, read_entry, write_entry
 from hgf.compute.progress import note, progress
 from hgf.compute.versions import versions
 from hgf.data.schema import Clip
 from hgf.data.store import digest, file_digest
 from hgf.errors import UserError
+from hgf.features.cache import Cache
 from hgf.features.workers import local_workers, workers
 from hgf.media.container import UnreadableMedia
 from hgf.media.grouping import Key, by_file, read_each
@@ -34,43 +34,47 @@ class ClipResult:
 class ClipWork:
     """Work on clips of one file, and all that a result depends on besides its clip."""
 
-    name: str
+    name: str  # Also its part of the cache
     work: Callable[[Path, Sequence[Clip]], Sequence[ClipResult]]
     settings: Mapping[str, Any]
-    module: str
+    module: str  # Whose code counts
     libraries: tuple[str, ...]
     in_workers: bool = True  # False for a network, which spreads over the cores by itself
 
 
 def extract_clips(
-    job: ClipWork, clips: Mapping[str, Clip], cached: bool
+    job: ClipWork, clips: Mapping[str, Clip], cache: Cache | None
 ) -> tuple[dict[str, np.ndarray], dict[str, list[str]]]:
     """The values of the clips that have some, and the flags of those that have some, by key.
 
-    Unless `cached`, nothing of the clips is written anywhere or leaves this machine.
+    With no `cache`, nothing of the clips is written anywhere or leaves this machine.
     """
-    if cached and all(clip.digest for clip in clips.values()):
-        results = _through_cache(job, clips)
+    if cache and all(clip.digest for clip in clips.values()):
+        results = _through_cache(job, clips, cache)
     else:
         groups = by_file(clips)
         pool = local_workers(len(groups) if job.in_workers else 1)
         results = dict(_run(job, groups, pool))
-    values = {key: found for key in clips if (found := results[key].values) is not None}
-    return values, {key: results[key].flags for key in clips if results[key].flags}
+    values = {}
+    flags = {}
+    for key in clips:
+        result = results[key]
+        if result.values is not None:
+            values[key] = result.values
+        if result.flags:
+            flags[key] = result.flags
+    return values, flags
 
 
-def _through_cache(job: ClipWork, clips: Mapping[str, Clip]) -> dict[str, ClipResult]:
+def _through_cache(job: ClipWork, clips: Mapping[str, Clip], cache: Cache) -> dict[str, ClipResult]:
     version = partial(_version, job.module, job.libraries)
     identity = [job.settings, version()]
-    entries = {
-        key: entry_path(job.name, digest(identity, asdict(clip) | {"path": ""}))
-        for key, clip in clips.items()
-    }
-    results = {
-        entry: ClipResult(found[0].get("values"), found[1]["flags"])
-        for entry in set(entries.values())
-        if (found := read_entry(entry))
-    }
+    entries = {key: digest(identity, asdict(clip) | {"path": ""}) for key, clip in clips.items()}
+    results = {}
+    for entry in set(entries.values()):
+        if found := cache.read(job.name, entry):
+            arrays, facts = found
+            results[entry] = ClipResult(arrays.get("values"), facts["flags"])
     missing = {entry: clips[key] for key, entry in entries.items() if entry not in results}
     _require_unchanged({clip.path: clip.digest for clip in missing.values()})
     if missing:
@@ -78,7 +82,7 @@ def _through_cache(job: ClipWork, clips: Mapping[str, Clip]) -> dict[str, ClipRe
         with workers(version) if job.in_workers else local_workers(1) as pool:
             for entry, result in _run(job, by_file(missing), pool):
                 arrays = {} if result.values is None else {"values": result.values}
-                write_entry(entry, arrays, flags=result.flags)
+                cache.write(job.name, entry, arrays, flags=result.flags)
                 results[entry] = result
     return {key: results[entry] for key, entry in entries.items()}
 
@@ -96,7 +100,7 @@ def _version(module: str, libraries: tuple[str, ...]) -> str:
 
 
 def _require_unchanged(digests: Mapping[str, str]) -> None:
-    """Or a new file's result would be kept under the old file's key."""
+    """Refuse a file that has changed, whose result would be kept under the old file's key."""
     for path, expected in digests.items():
         if file_digest(Path(path)) != expected:
             raise UserError(f"{path} has changed since the corpus was read. Run again.")

@@ -1,4 +1,4 @@
-"""Who extracts: local processes, or the Dask cluster that `HGF_DASK_SCHEDULER` names."""
+"""Where clips are decoded: in local processes, or on the cluster at `HGF_DASK_SCHEDULER`."""
 
 import os
 from collections.abc import Callable, Iterator

@@ -20,6 +20,7 @@ MODELS = Kind(
         "multimodal_graph": True,
         "correction": False,
     },
+    slow_to_import=True,
 )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from hgf.components.kind import Choice
 from hgf.compute.device import computing, pick_device
 from hgf.data.weights import read_weights, write_weights
 from hgf.graphs.graph import Graph
@@ -19,36 +20,44 @@ from hgf.nn.cpu.onednn_linear import use_onednn
 
 @dataclass(frozen=True)
 class StoredModel:
+    """A network, with what it reads and what it answers."""
+
     network: Network
-    name: str
-    dims: dict[str, int]
+    choice: Choice
+    dims: dict[str, int]  # The width of each modality's features
     labels: list[str]
     temperature: float = 1.0
 
     @classmethod
     def new(
-        cls,
-        design: ModelSettings,
-        dims: Mapping[str, int],
-        labels: Sequence[str],
-        root: Path | None = Path(),
+        cls, design: ModelSettings, dims: Mapping[str, int], labels: Sequence[str]
     ) -> "StoredModel":
-        found = MODELS.find(design.name, root)
-        network = found(MODELS.settings_for(found, design.name, design.own), dims, len(labels))
+        """An untrained model of this design."""
+        return cls._of(MODELS.named(design.name, design.own), dims, labels)
+
+    @classmethod
+    def _of(cls, choice: Choice, dims: Mapping[str, int], labels: Sequence[str]) -> "StoredModel":
+        with choice.running():
+            network = choice.cls(choice.settings, dims, len(labels))
         use_onednn(network)
-        return cls(network, design.name, dict(dims), list(labels))
+        return cls(network, choice, dict(dims), list(labels))
+
+    @property
+    def name(self) -> str:
+        return self.choice.name
 
     def design(self) -> dict[str, Any]:
         """Its name, and all of its settings."""
         return {"name": self.name, **self.network.settings.model_dump(mode="json")}
 
     def predict(self, graphs: Sequence[Graph], without: Collection[str] = ()) -> Prediction:
-        """With calibrated probabilities."""
-        raw = predict(self.network, graphs, without)
+        """Calibrated probabilities for each utterance, with the modalities `without` masked."""
+        with self.choice.running():
+            raw = predict(self.network, graphs, without)
         return replace(raw, probabilities=with_temperature(raw.probabilities, self.temperature))
 
     def class_names(self) -> np.ndarray:
-        """To be indexed by class. UNKNOWN, -1, picks the None at the end."""
+        """The labels, to be indexed by class. UNKNOWN, which is -1, picks the None at the end."""
         return np.array([*self.labels, None], dtype=object)
 
     def write(self, path: Path) -> None:
@@ -58,15 +67,9 @@ class StoredModel:
     @classmethod
     @computing()
     def read(cls, path: Path, root: Path | None = Path()) -> "StoredModel":
-        """`root` is where the user's own model's file is, or None if that is not to be run."""
+        """`root` is where the path of a user's model starts, or None if it is not to be run."""
         weights, facts = read_weights(path, "model")
-        name = facts["settings"]["name"]
-        # Format 1 gave every model all of HGF-MiLaG's settings.
-        own = MODELS.find(name, root).Settings.model_fields
-        design = ModelSettings(
-            name=name, **{k: v for k, v in facts["settings"].items() if k in own}
-        )
-        model = cls.new(design, facts["dims"], facts["labels"], root)
+        model = cls._of(MODELS.recall(facts["settings"], root), facts["dims"], facts["labels"])
         model.network.load_state_dict(weights)
         model.network.to(pick_device())
         return replace(model, temperature=facts["temperature"])

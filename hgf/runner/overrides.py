@@ -18,7 +18,7 @@ from hgf.data.store import digest, file_digest, write_text
 from hgf.errors import UserError
 from hgf.workspace.files import dump_yaml
 from hgf.workspace.parameters import PATHS, assign, each_path, parse_assignments
-from hgf.workspace.stamps import FOLDER as STAMPS
+from hgf.workspace.paths import STAMPS
 
 Overrides = str | list[str] | Mapping[str, Any]
 UNSHARED = {".git", ".dvc", ".prefect", "runs", "outputs", "reports", "bundle", "dvc.lock"}

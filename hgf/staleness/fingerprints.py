@@ -17,7 +17,9 @@ def fingerprints(folder: Path, names: Iterable[str]) -> dict[str, str]:
     """Each file's digest, or "" if it is absent. Names are absolute, or start at `folder`."""
     entry = entry_path("digests", digest(str(folder.resolve())))
     known = (read_entry(entry) or ({}, {}))[1]
-    found, fresh, size = {}, {}, 0
+    found = {}
+    fresh = {}
+    size = 0
     for name in progress(sorted(set(names)), "Hashing files"):
         if not os.path.isfile(folder / name):  # noqa: PTH113 (Path.is_file raises on a long name)
             found[name] = ""

@@ -28,11 +28,13 @@ _OURS: dict[str, Outline] = {}  # hgf's own files that this process has met, by 
 
 
 def outline(file: Path, package: str) -> Outline:
+    """The outline of a file, whose relative imports start at `package`."""
     text = file.read_bytes()
     try:
         if lineage(package)[0] != "hgf":
             return _read(text, package)
-        if (key := f"{package} {hashlib.sha256(text).hexdigest()}") not in _OURS:
+        key = f"{package} {hashlib.sha256(text).hexdigest()}"
+        if key not in _OURS:
             _OURS[key] = Outline(*_kept().get(key) or _read(text, package))
         return _OURS[key]
     except SyntaxError as error:
@@ -40,7 +42,7 @@ def outline(file: Path, package: str) -> Outline:
 
 
 def keep_outlines() -> None:
-    """For the processes that follow. Each stage would otherwise parse most of hgf again."""
+    """Cache the outlines of hgf's files, or each stage would parse most of hgf again."""
     if _OURS.keys() - _kept().keys():
         write_entry(_entry(), {}, **_OURS)
 
@@ -62,7 +64,8 @@ def _entry() -> Path:
 
 @lru_cache(maxsize=1024)
 def _read(text: bytes, package: str) -> Outline:
-    tree, texts = ast.parse(text), set()
+    tree = ast.parse(text)
+    texts = set()
     importing: list[ast.AST] = []
     for node in _running(tree):
         if isinstance(node, IMPORTING):
@@ -92,14 +95,16 @@ def _imports(nodes: Iterable[ast.AST], package: str) -> set[str]:
                 [ast.Constant(str(module)), *_],
             ):
                 names.add(resolve_name(module, package or "_"))
-    return names | {PUBLIC[name[4:]] for name in names if name[:4] == "hgf." and name[4:] in PUBLIC}
+    # A public name, such as hgf.Network, imports its module when it is used.
+    return names | {module for public, module in PUBLIC.items() if f"hgf.{public}" in names}
 
 
 def _running(tree: ast.AST) -> Iterator[ast.AST]:
     """Every node but those that only a type checker reads. A node may be edited as it comes."""
     waiting = [tree]
     while waiting:
-        yield (node := waiting.pop())
+        node = waiting.pop()
+        yield node
         if isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
             waiting += node.orelse
         else:

@@ -14,10 +14,6 @@ from hgf.staleness.outlines import Outline, lineage, outline
 PACKAGE = Path(__file__).parents[1]
 
 
-def is_plugin(name: str) -> bool:
-    return name.endswith(".py")
-
-
 @dataclass(frozen=True)
 class Source:
     """A module of hgf's, or a user's file, whose own imports start at `root` or beside it."""
@@ -34,6 +30,7 @@ class Source:
 
     @classmethod
     def of_file(cls, key: str, name: str, root: Path) -> "Source":
+        """The file `name` under `root`. `key` is the parameter that names it, for the error."""
         path = Path(name)
         if path.is_absolute() or ".." in path.parts or "." in "".join(path.with_suffix("").parts):
             raise UserError(
@@ -45,37 +42,49 @@ class Source:
         return cls(".".join(path.with_suffix("").parts), root.absolute() / path, root.absolute())
 
     def reached(self, leaving_out: str = "") -> dict[str, Path]:
-        """By module name: this file, and all of hgf's and the user's that any import reaches."""
-        files, waiting = {}, [(self.name, self.file)]
+        """This file and every file of hgf's or the user's that its imports reach, by module name.
+
+        The package `leaving_out` is not entered.
+        """
+        files: dict[str, Path] = {}
+        waiting = [(self.name, self.file)]
         looked_for: set[str] = set()
         while waiting:
             name, file = waiting.pop()
-            if name not in files and leaving_out not in lineage(name):
-                files[name] = file
-                wanted = {*_outline(name, file).imports, *lineage(name)} - looked_for
-                if lineage(name)[0] == "hgf":  # It cannot reach the user's files.
-                    wanted = {n for n in wanted if n.partition(".")[0] == "hgf"}
-                waiting += [(n, found) for n in wanted if (found := self._find(n))]
-                looked_for |= wanted
+            if name in files or leaving_out in lineage(name):
+                continue
+            files[name] = file
+            wanted = {*_outline(name, file).imports, *lineage(name)} - looked_for
+            if lineage(name)[0] == "hgf":  # hgf's code cannot reach the user's files.
+                wanted = {other for other in wanted if other.partition(".")[0] == "hgf"}
+            for other in wanted:
+                if found := self._find(other):
+                    waiting.append((other, found))
+            looked_for |= wanted
         return dict(sorted(files.items()))
 
     def own_files(self) -> dict[str, Path]:
-        """Those that are the user's."""
-        return {name: file for name, file in self.reached().items() if lineage(name)[0] != "hgf"}
+        """The files that it reaches and that are the user's."""
+        return self.reached(leaving_out="hgf")
 
     def digest(self, leaving_out: str = "") -> str:
-        """Comments, docstrings, layout and the files' whereabouts do not count."""
+        """A digest of the code that it reaches. Comments, layout and folders do not count."""
         files = self.reached(leaving_out).items()
         return digest({name: _outline(name, file).code for name, file in files})
 
     def named_files(self, leaving_out: str = "") -> list[Path]:
-        """The data files and templates that the code names in so many words."""
+        """The data files and templates whose names are written out in the code that it reaches."""
         found: set[Path] = set()
         for name, file in self.reached(leaving_out).items():
-            is_ours = lineage(name)[0] in ("hgf", "pipeline")
-            for folder in [file.parent] if is_ours else [file.parent, self.root or Path()]:
-                found |= _data_files(folder, _outline(name, file).texts)
+            texts = _outline(name, file).texts
+            found |= _data_files(file.parent, texts)
+            if lineage(name)[0] not in ("hgf", "pipeline"):
+                found |= _data_files(self.root or Path(), texts)
         return sorted(found)
+
+    def own_data_files(self) -> list[Path]:
+        """The data files whose names are written out in the user's code."""
+        return self.named_files(leaving_out="hgf")
 
     def _find(self, name: str) -> Path | None:
         top = lineage(name)[0]
@@ -87,7 +96,7 @@ class Source:
 
 
 def code_digest(module: str) -> str:
-    """Caches and checkpoints hold it, so that edited code never continues older code's work."""
+    """A digest of one of hgf's modules, so that edited code never continues older code's work."""
     return Source.of_module(module).digest()
 
 
@@ -102,8 +111,9 @@ def _locate(name: str, folder: Path) -> Path | None:
 
 
 def _data_files(folder: Path, texts: Iterable[str]) -> set[Path]:
-    # Not Path.is_file, which raises on a string that cannot be a name
-    found = {folder / t for t in texts if not is_plugin(t) and os.path.isfile(folder / t)}  # noqa: PTH113
+    # Path.is_file would raise on a string that cannot be a name.
+    paths = {folder / text for text in texts if os.path.isfile(folder / text)}  # noqa: PTH113
+    found = {path for path in paths if path.suffix != ".py"}  # Code counts only where imported.
     for template in [file for file in found if file.suffix == ".jinja"]:
         included = re.findall(
             r'{%-? *(?:include|import|from|extends) "(.+?)"', template.read_text("utf-8")

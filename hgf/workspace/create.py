@@ -10,14 +10,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from hgf.components.component import texts_in
 from hgf.components.settings import read_section
 from hgf.corpora.corpus import Corpus
 from hgf.corpora.media_screening import modalities_of
 from hgf.corpora.reading import read_corpus
 from hgf.corpora.settings import CorpusSettings
 from hgf.errors import UserError
-from hgf.staleness.sources import PACKAGE, Source, is_plugin
-from hgf.workspace.components import KINDS
 from hgf.workspace.files import (
     DEMO,
     IGNORED,
@@ -28,11 +27,10 @@ from hgf.workspace.files import (
     pipeline_files,
     template_files,
 )
-from hgf.workspace.parameters import PATHS, assign, each_path
+from hgf.workspace.parameters import KINDS, PATHS, assign, each_path
 from hgf.workspace.presets import CORPUS_VALUES, FULL_SIZE, PRESETS
-from hgf.workspace.stamps import texts_in
 
-MODELS = ("finetune.model", "audio.extractor")
+HUB_NAMES = ("finetune.model", "audio.extractor")  # These take a hub name or a folder.
 
 
 def create_workspace(
@@ -42,7 +40,15 @@ def create_workspace(
     start: Path | None = None,
     trust_code: bool = False,
 ) -> dict[str, Any]:
-    """Write the workspace and return its parameters. Without `corpus.root`, it is the demo's."""
+    """Write a workspace, and return its parameters.
+
+    Args:
+        folder: Where it goes. No file there is overwritten.
+        preset: One of `PRESETS`, or None.
+        chosen: Values by keys like `train.lr`. Without `corpus.root`, the corpus is the demo's.
+        start: A bundle to adapt, or a ready model's name.
+        trust_code: Whether to take over the code that this bundle carries.
+    """
     folder = folder.expanduser().resolve()
     if preset is not None and preset not in PRESETS:
         raise UserError(f"There is no preset '{preset}'. Choose from {', '.join(PRESETS)}.")
@@ -52,10 +58,11 @@ def create_workspace(
     values = dict(PRESETS.get(preset or "", {}))
     files = template_files(".dvc/config", "prefect.toml", "studies", *YOURS)
     if "corpus.root" in chosen:
-        if folder.is_relative_to(root := Path(chosen["corpus.root"])):
+        root = Path(chosen["corpus.root"])
+        if folder.is_relative_to(root):
             raise UserError(f"{folder} is inside the corpus, which DVC watches. Put it elsewhere.")
         named = {key: value for key, value in chosen.items() if key.startswith("corpus.")}
-        section = {"kind": "table"} | {key.split(".")[1]: value for key, value in named.items()}
+        section = {"kind": "table"} | _section("corpus", chosen)
         corpus = read_corpus(read_section({"corpus": section}, "corpus", CorpusSettings))
         values = {"corpus.modalities": modalities_of(corpus)} | (values or FULL_SIZE) | named
         values |= CORPUS_VALUES.get(corpus.name, {})
@@ -85,8 +92,11 @@ def create_workspace(
 
 
 def _media_outside(corpus: Corpus, root: Path, workspace: Path) -> set[Path]:
-    clips = (clip for u in corpus.utterances for clip in (u.audio, u.video) if clip)
-    folders = {(corpus.folder / name).parent for name in {clip.path for clip in clips}}
+    """The folders of media that DVC would not see through `corpus.root`."""
+    names = set()
+    for utterance in corpus.utterances:
+        names |= {clip.path for clip in (utterance.audio, utterance.video) if clip}
+    folders = {(corpus.folder / name).parent for name in names}
     return {
         folder
         for folder in map(Path.resolve, folders)
@@ -95,21 +105,24 @@ def _media_outside(corpus: Corpus, root: Path, workspace: Path) -> set[Path]:
 
 
 def _absolute(key: str, name: str) -> str:
-    """Stages run in the workspace, and DVC does not expand `~`. A hub name stays as it is."""
+    """The path in full, since stages run in the workspace. A hub name stays as it is."""
     path = Path(name).expanduser().resolve()
-    return name if key in MODELS and not path.is_dir() else path.as_posix()
+    return name if key in HUB_NAMES and not path.is_dir() else path.as_posix()
 
 
 def _own_code(chosen: Mapping[str, Any]) -> dict[str, bytes]:
     """The user's files that the parameters name, by their path from the current folder."""
-    names = {kind.key: str(chosen.get(kind.key)) for kind in KINDS.values()}
-    sources = (Source.of_file(key, name, Path()) for key, name in names.items() if is_plugin(name))
-    return {
-        file.relative_to(Path.cwd()).as_posix(): file.read_bytes()
-        for source in sources
-        for file in (*source.own_files().values(), *source.named_files())
-        if file.is_relative_to(Path.cwd()) and not file.is_relative_to(PACKAGE)
-    }
+    files = {}
+    for section, kind in KINDS.items():
+        component = kind.choose({section: _section(section, chosen)})
+        for file in (*component.code_files(), *component.data_files):
+            files[file.relative_to(Path.cwd()).as_posix()] = file.read_bytes()
+    return files
+
+
+def _section(name: str, chosen: Mapping[str, Any]) -> dict[str, Any]:
+    prefix = f"{name}."
+    return {key.removeprefix(prefix): v for key, v in chosen.items() if key.startswith(prefix)}
 
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -119,15 +132,14 @@ def _write(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def _move(draft: Path, folder: Path) -> None:
-    """A file of the user's that is already in place stays."""
+    """Move the draft's files in. One of the user's that is already in place stays."""
     names = sorted(
         path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file()
     )
     present = [name for name in names if (folder / name).exists()]
     for name in sorted(present, key=lambda name: name != "params.yaml"):
-        if name not in YOURS and (
-            name == "params.yaml" or not filecmp.cmp(draft / name, folder / name, False)
-        ):
+        is_same = filecmp.cmp(draft / name, folder / name, shallow=False)
+        if name == "params.yaml" or not (is_same or name in YOURS):
             raise UserError(f"{folder} already holds {name}. Name a new or empty folder.")
     for name in set(names) - set(present):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -22,55 +22,64 @@ IGNORED = {
 
 def template_files(*names: str) -> dict[str, bytes]:
     """The named files, and the files in the named folders, by their path in a workspace."""
-    paths = [path for name in names for path in (TEMPLATE / name, *(TEMPLATE / name).rglob("*"))]
-    return {
-        path.relative_to(TEMPLATE).as_posix(): path.read_bytes()
-        for path in sorted(paths)
-        if path.is_file() and "__pycache__" not in path.parts
-    }
+    files = {}
+    for name in names:
+        for path in sorted([TEMPLATE / name, *(TEMPLATE / name).rglob("*")]):
+            if path.is_file() and "__pycache__" not in path.parts:
+                files[path.relative_to(TEMPLATE).as_posix()] = path.read_bytes()
+    return files
 
 
 def pipeline_files(earlier: Any = None, outside: Iterable[Path] = ()) -> dict[str, bytes]:
-    """What must match the installed hgf. What the user added to an `earlier` dvc.yaml stays.
+    """The files that must match the installed hgf.
 
-    DVC is told of the `outside` files and folders, so that `stamps` need not look on every run.
+    Args:
+        earlier: The workspace's dvc.yaml, if it has one. What the user added to it stays.
+        outside: Files and folders to tell DVC of, so that `stamps` need not look on every run.
     """
     ours = load_yaml(TEMPLATE / "dvc.yaml")
     ours["vars"][0]["code"] = PACKAGE.as_posix()
-    stages = (earlier or {}).get("stages", {})
-    listed = (dep for n in ours["stages"] for dep in stages.get(n, {}).get("deps", ()))
-    paths = {
-        path for path in (*outside, *map(Path, listed)) if path.is_absolute() and path.exists()
-    }
-    deps = (path.as_posix() for path in paths if paths.isdisjoint(path.parents))
+    earlier_stages = (earlier or {}).get("stages", {})
+    watched = set(outside)
+    for name in ours["stages"]:
+        watched.update(map(Path, earlier_stages.get(name, {}).get("deps", ())))
+    watched = {path for path in watched if path.is_absolute() and path.exists()}
     stamps = ours["stages"]["stamps"]
-    stamps["deps"] += sorted(deps)
-    stamps["always_changed"] = stages.get("stamps", stamps).get("always_changed", False)
-    for key, theirs in (earlier or {}).items():
-        if key == "stages":
-            ours[key].update(
-                {name: stage for name, stage in theirs.items() if name not in ours[key]}
-            )
-        elif key == "vars":
-            own = [
-                {k: v[k] for k in v if k != "code"} if isinstance(v, dict) else v for v in theirs
-            ]
-            ours[key] += filter(None, own)
-        else:
-            ours[key] = theirs
+    stamps["deps"] += sorted(
+        path.as_posix() for path in watched if watched.isdisjoint(path.parents)
+    )
+    stamps["always_changed"] = earlier_stages.get("stamps", stamps).get("always_changed", False)
+    _keep_additions(ours, earlier or {})
     return template_files("pipeline", "flows") | {
         "dvc.yaml": dump_yaml(ours),
         "Makefile": Path(__file__).with_name("Makefile").read_bytes(),
     }
 
 
+def _keep_additions(ours: Any, earlier: Any) -> None:
+    """Copy the user's own stages, variables and other keys from an earlier dvc.yaml."""
+    for key, theirs in earlier.items():
+        if key == "stages":
+            for name, stage in theirs.items():
+                ours[key].setdefault(name, stage)
+        elif key == "vars":
+            for entry in theirs:
+                if isinstance(entry, dict):
+                    entry = {name: value for name, value in entry.items() if name != "code"}
+                if entry:
+                    ours[key].append(entry)
+        else:
+            ours[key] = theirs
+
+
 def load_yaml(path: Path) -> Any:
-    """With its comments and layout, to be written again."""
+    """Read a file with its comments and layout, so that `dump_yaml` can write it back."""
     return YAML().load(path)
 
 
 def dump_yaml(value: Any) -> bytes:
-    yaml, buffer = YAML(), io.BytesIO()
+    yaml = YAML()
+    buffer = io.BytesIO()
     yaml.indent(mapping=2, sequence=4, offset=2)
     yaml.width = 4096
     yaml.dump(value, buffer)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from hgf.data.store import write_text
 from hgf.errors import UserError
-from hgf.workspace.components import KINDS
+from hgf.workspace.parameters import KINDS
 
 
 def write_component(kind: str, name: str) -> tuple[Path, str]:
-    """The file, and the parameter that selects it."""
+    """Write plugins/`name`.py, and give its path and the parameter that selects it."""
     if kind not in KINDS:
         raise UserError(f"There is no kind '{kind}'. Choose from {', '.join(KINDS)}.")
     stem = name.removesuffix(".py")

@@ -6,20 +6,19 @@ from typing import Any
 
 from ruamel.yaml import YAML, CommentedSeq, YAMLError
 
+from hgf.components.kind import Kind
 from hgf.components.settings import Settings, read_section
-from hgf.corpora.settings import CorpusSettings
+from hgf.corpora.settings import READERS, CorpusSettings
 from hgf.errors import UserError
-from hgf.features.choice import ExtractorSettings, choose, name_of
+from hgf.features.registry import EXTRACTORS, ExtractorSettings, FacesSettings
 from hgf.features.text.settings import FinetuneSettings
-from hgf.features.visual.faces import FacesSettings
 from hgf.graphs.settings import GraphSettings
 from hgf.models.adapting import StartSettings
-from hgf.models.settings import ModelSettings
+from hgf.models.settings import MODELS, ModelSettings
 from hgf.models.training.settings import TrainSettings
-from hgf.staleness.sources import is_plugin
-from hgf.workspace.components import KINDS, component_of
 
 Params = Mapping[str, Any]
+KINDS: dict[str, Kind] = {"corpus": READERS, "model": MODELS, **EXTRACTORS}
 SECTIONS: dict[str, type[Settings]] = {
     "corpus": CorpusSettings,
     "audio": ExtractorSettings,
@@ -34,18 +33,21 @@ SECTIONS: dict[str, type[Settings]] = {
 }
 KEYS = [f"{name}.{key}" for name, settings in SECTIONS.items() for key in settings.model_fields]
 KEYS += [f"{name}.{key}" for name, kind in KINDS.items() for key in kind.listed]
-BUILT_INS_OWN = {"finetune": "text", "faces": "visual"}  # Sections that a user's extractor ignores
+# Sections that only some extractors read, and the section that names the extractor
+EXTRA_SECTIONS = {"finetune": "text", "faces": "visual"}
 PATHS = ("corpus.root", "visual.weights", "finetune.model", "audio.extractor")
 LISTS = ("corpus.modalities", "train.seeds")
 
 
 def each_path(value: Any, change: Callable[[str], str]) -> Any:
     """The value of one of `PATHS`, changed. `finetune.model` may hold several."""
-    return [change(str(one)) for one in value] if isinstance(value, list) else change(str(value))
+    if isinstance(value, list):
+        return [change(str(one)) for one in value]
+    return None if value is None else change(str(value))
 
 
 def require_known(key: str) -> None:
-    """A component's own keys are checked once it is known which component that is."""
+    """Refuse an unknown key. A component's own keys are checked later, with that component."""
     section, _, name = key.partition(".")
     if key not in KEYS and not (section in KINDS and name.isidentifier()):
         nearest = difflib.get_close_matches(key, KEYS, n=1, cutoff=0)[0]
@@ -70,10 +72,13 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
 
 
 def assign(params: dict[str, Any], values: Params) -> None:
-    """A component that is replaced takes with it the settings that the new one lacks."""
+    """Set `values`, whose keys are like `train.lr`, in `params`, and check the result.
+
+    A component that is replaced takes with it the settings that the new one lacks.
+    """
     for section, kind in KINDS.items():
-        if kind.key in values and (found := params.get(section)):
-            _leave_behind(found, section, str(values[kind.key]))
+        if kind.key in values and params.get(section):
+            _drop_foreign_settings(params, kind, str(values[kind.key]))
     for key, value in values.items():
         require_known(key)
         section, name = key.split(".")
@@ -84,9 +89,12 @@ def assign(params: dict[str, Any], values: Params) -> None:
         params[section][name] = value
     touched = {key.split(".")[0] for key in values}
     check(params, touched)
-    for section in touched & BUILT_INS_OWN.keys():
-        if is_plugin(name := name_of(BUILT_INS_OWN[section], params)):
-            raise UserError(f"The settings under {section} would do nothing: {name} ignores them.")
+    for section in touched & EXTRA_SECTIONS.keys():
+        extractor = EXTRACTORS[EXTRA_SECTIONS[section]].choose(params)
+        if not extractor.cls.extra_section:
+            raise UserError(
+                f"The settings under {section} would do nothing: {extractor.name} ignores them."
+            )
 
 
 def check(params: Params, components: Iterable[str] = KINDS) -> None:
@@ -98,18 +106,11 @@ def check(params: Params, components: Iterable[str] = KINDS) -> None:
         if section != "corpus" or section in params:
             read_section(params, section, settings)
     for section in KINDS.keys() & components:
-        name, own = component_of(section, params)
-        kind = KINDS[section]
-        if section != "corpus" and own.items() <= kind.listed.items() and not is_plugin(name):
-            kind.module_of(name)  # There is nothing more to check, and much to import.
-        elif section in ("corpus", "model"):
-            kind.settings_for(kind.find(name), name, own)
-        else:
-            choose(section, params)
+        KINDS[section].choose(params).check()
 
 
 def _refuse_stray(key: str, value: Any) -> None:
-    """A section of the user's own may serve their own stages, unless it looks like a slip."""
+    """Refuse an unknown key at the top, unless it looks like a section for the user's stages."""
     near = difflib.get_close_matches(key, SECTIONS, n=1, cutoff=0.75)
     owner = next((known for known in KEYS if key in (known, known.split(".")[1])), None)
     if owner or "." in key:
@@ -122,10 +123,12 @@ def _refuse_stray(key: str, value: Any) -> None:
     raise UserError(f"params.yaml: '{key}' at the top level would be ignored. {fix}")
 
 
-def _leave_behind(section_values: dict[str, Any], section: str, name: str) -> None:
-    kind = KINDS[section]
-    common = SECTIONS[section].model_fields
-    own = {k: v for k, v in section_values.items() if k not in common}
-    if own := {key: value for key, value in own.items() if (key, value) not in kind.listed.items()}:
-        for key in own.keys() - kind.find(name).Settings.model_fields.keys():
-            del section_values[key]
+def _drop_foreign_settings(params: dict[str, Any], kind: Kind, name: str) -> None:
+    """Remove the present component's settings that the one called `name` does not have."""
+    successor = kind.named(name)
+    for key, value in kind.choose(params).values.items():
+        if (
+            key,
+            value,
+        ) not in kind.listed.items() and key not in successor.cls.Settings.model_fields:
+            del params[kind.section][key]

@@ -1,30 +1,26 @@
 """Keep the `stamps` stage running whenever one of its stamps might change."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
 from hgf.compute.progress import note
+from hgf.corpora.corpus import ANYWHERE
 from hgf.data.store import write_text
 from hgf.files.folders import walk
-from hgf.staleness.sources import is_plugin
 from hgf.workspace.files import dump_yaml, load_yaml
+from hgf.workspace.paths import PIPELINE
 
-PIPELINE = Path("dvc.yaml")
 
-
-def watch(files: Iterable[Path], corpus: Mapping[str, Any]) -> None:
-    """DVC sees the stage's deps. If anything lies beyond those, the stage looks on every run."""
-    pipeline, root = load_yaml(PIPELINE), Path(corpus["root"])
+def watch(files: Collection[Path], root: Path) -> None:
+    """Make the stage run every time, if DVC cannot see all these files and the corpus at `root`."""
+    pipeline = load_yaml(PIPELINE)
     stage = pipeline["stages"]["stamps"]
     places = {"${code}": pipeline["vars"][0]["code"], "${corpus.root}": root}
     deps = [Path(places.get(dep, dep)).absolute() for dep in stage["deps"]]
     deps = [dep for dep in deps if not dep.is_relative_to(Path(".venv").absolute())]  # Ignored
-    files = {file.absolute() for file in files} - set(deps)
-    folders = {file.parent for file in files} | {folder.absolute() for folder, _ in walk(root)}
-    unseen = not all(_is_seen(folder, deps) for folder in folders)
-    # Nothing says where a user's reader looks.
-    unseen |= any(is_plugin(part["kind"]) for part in (corpus, *corpus.get("parts", ())))
+    unlisted = {file.absolute() for file in files} - set(deps)
+    folders = {file.parent for file in unlisted} | {folder.absolute() for folder, _ in walk(root)}
+    unseen = ANYWHERE in files or not all(_is_seen(folder, deps) for folder in folders)
     if unseen != stage.get("always_changed", False):
         stage["always_changed"] = unseen
         write_text(PIPELINE, dump_yaml(pipeline).decode())

@@ -1,15 +1,11 @@
 import os
 import shutil
-import warnings
-from pathlib import Path
+import subprocess
+import sys
 
-import cv2
 import numpy as np
 import pandas as pd
 import pytest
-import torch
-import transformers
-from huggingface_hub import constants
 from scipy.io import wavfile
 
 import hgf
@@ -35,32 +31,42 @@ def test_python_gives_the_probabilities_of_dvc_repro(finished):
     assert result.confusion.to_numpy().sum() == result.scores["utterances"] == 42
 
 
+# In a new process, so that the first snapshot comes before any call of hgf's.
+WATCHED = """
+import os, warnings
+import cv2, matplotlib.pyplot, opensmile, pandas, scipy.optimize, sklearn.metrics, torch._dynamo
+from huggingface_hub import constants
+from transformers import AutoTokenizer, RobertaModel, logging
+
 def global_state():
-    return (
-        dict(os.environ),
-        list(warnings.filters),
-        torch.are_deterministic_algorithms_enabled(),
-        torch.backends.cudnn.allow_tf32,
-        torch.get_rng_state().tolist(),
-        torch.get_num_threads(),
-        cv2.getNumThreads(),
-        transformers.logging.get_verbosity(),
-        constants.HF_HUB_DISABLE_TELEMETRY,
+    return dict(
+        environment=dict(os.environ),
+        warnings=list(warnings.filters),
+        folder=os.getcwd(),
+        deterministic=torch.are_deterministic_algorithms_enabled(),
+        tf32=torch.backends.cudnn.allow_tf32,
+        random=torch.get_rng_state().tolist(),
+        threads=(torch.get_num_threads(), cv2.getNumThreads()),
+        logging=logging.get_verbosity(),
+        telemetry=constants.HF_HUB_DISABLE_TELEMETRY,
     )
 
+before = global_state()
+{examples}
+assert rows["vote_audio"].notna().all()
+assert len(model.history) == 10
+changed = [(before[name], now) for name, now in global_state().items() if now != before[name]]
+assert not changed, changed
+"""
 
-def test_the_manuals_examples_run_and_change_no_global_state(tiny_encoder, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("examples").symlink_to(ROOT / "examples")
+
+def test_the_manuals_examples_run_and_change_no_global_state(tiny_encoder, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
     code = "".join(examples("python.md", "python"))
     code = code.replace("sentence-transformers/all-MiniLM-L6-v2", tiny_encoder)
-    exec(code, names := {})  # Libraries set themselves up as they are first imported.
-    assert names["rows"]["vote_audio"].notna().all()
-    assert len(names["model"].history) == 10
-    torch.manual_seed(5)
-    before = global_state()
-    exec(code, {})
-    assert global_state() == before
+    variables = os.environ | {"PYTHONPATH": str(ROOT)}
+    program = WATCHED.format(examples=code)
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=variables, check=True)
 
 
 def test_arrays_give_the_features_of_their_files(tmp_path):

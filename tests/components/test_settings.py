@@ -47,7 +47,7 @@ def test_a_replaced_component_takes_its_own_settings_with_it(params):
 
 
 def test_only_the_named_model_is_imported():
-    program = "import sys, hgf.models.stored as s; s.MODELS.find('mmgcn'); print(*sys.modules)"
+    program = "import sys, hgf.models.stored as s; s.MODELS.named('mmgcn').cls; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert [name for name in imported if "baselines." in name] == ["hgf.models.baselines.mmgcn"]
     assert not {"hgf.models.hgf_milag", "torch_geometric"} & set(imported)

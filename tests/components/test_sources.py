@@ -36,12 +36,12 @@ def test_any_form_of_import_is_followed_and_an_edit_is_imported_anew(tmp_path, f
     files = {"plugins/mine.py": form, "shared/middle.py": "from plugins.helper import SIZE"}
     source = write(tmp_path, files | {"plugins/helper.py": "SIZE = 1"})
     first = source.digest()
-    assert import_plugin(source).size == 1
+    assert import_plugin(source).module.size == 1
     write(tmp_path, {"plugins/helper.py": '"""Sizes."""\n\nSIZE = (1)  # One', "unused.py": "1"})
     assert source.digest() == first
     write(tmp_path, {"plugins/helper.py": "SIZE = 2"})
     assert source.digest() != first
-    assert import_plugin(source).size == 2
+    assert import_plugin(source).module.size == 2
     assert not list(tmp_path.rglob("__pycache__"))
 
 
@@ -70,7 +70,7 @@ def test_two_folders_files_of_one_name_stay_apart(tmp_path):
         )
         for size in "12"
     ]
-    assert [module.SIZE for module in modules] == [1, 2]
+    assert [plugin.module.SIZE for plugin in modules] == [1, 2]
 
 
 def test_faults_name_the_file(tmp_path):

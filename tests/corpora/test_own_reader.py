@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from hgf.corpora.corpus import ANYWHERE
 from hgf.corpora.reading import read_corpus
 from hgf.corpora.settings import CorpusSettings
 from hgf.data.schema import Clip, Utterance
@@ -65,7 +66,7 @@ def test_one_long_recording_is_split_by_stretches_of_its_labels(read):
 def test_a_file_that_its_settings_name_is_watched(read):
     Path("votes.csv").touch()
     corpus = read("[Utterance('dev', 1, 1)]", votes="votes.csv")
-    assert {file.name for file in corpus.files} == {"votes.csv", "mine.py"}
+    assert set(corpus.files) == {Path("votes.csv"), Path("mine.py").absolute(), ANYWHERE}
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,8 @@ from hgf.data.schema import Clip, Utterance
 from hgf.data.store import file_digest
 from hgf.errors import UserError
 from hgf.features.audio import is10
-from hgf.features.choice import Chosen
+from hgf.features.cache import Cache
+from hgf.features.registry import EXTRACTORS
 from tests.encoders import write_tiny_speech_encoder
 from tests.recordings import tone, write_wav
 
@@ -19,7 +21,10 @@ def speaking(path, name="u"):
 
 
 def audio_extractor(name):
-    return Chosen.new("audio", {"audio": {"extractor": str(name)}})
+    choice = EXTRACTORS["audio"].named(str(name))
+    extractor = choice.cls(choice.settings)
+    extractor.disk_cache = Cache()
+    return extractor
 
 
 def extract(*utterances):
@@ -46,6 +51,16 @@ def test_features_are_opensmiles_own(tmp_path):
 def test_unusable_sound_is_masked_and_flagged(tmp_path, samples, flag):
     vectors = extract(speaking(write_wav(tmp_path / "a.wav", samples)))
     assert (vectors.by_key, vectors.flags) == ({}, {"train/d/u": [flag]})
+
+
+@pytest.mark.parametrize("error", ["OSError", "ImportError"])
+def test_a_broken_opensmile_is_reported_with_its_own_reason(tmp_path, monkeypatch, error):
+    (tmp_path / "opensmile.py").write_text(f"raise {error}('libSMILEapi.so: wrong ELF class')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "opensmile", raising=False)
+    is10._smile.cache_clear()
+    with pytest.raises(UserError, match=r"openSMILE.*fails to import: libSMILEapi.so: wrong ELF"):
+        extract(speaking(write_wav(tmp_path / "a.wav", tone())))
 
 
 def test_a_damaged_file_is_masked_and_flagged(tmp_path):
@@ -90,13 +105,13 @@ def test_a_speech_encoder_is_pooled_and_saved(tmp_path, kind):
     assert [vector.shape for vector in vectors.by_key.values()] == [(32,), (32,)]
     assert vectors.flags == {"train/d/silent": ["audio_silent"]}
     extractor.save(tmp_path / "saved")
-    again = Chosen.load("audio", extractor.facts(), tmp_path / "saved")
-    assert again.extractor.digest() == extractor.extractor.digest()
+    again = extractor.load(tmp_path / "saved", extractor.settings)
+    assert again.digest() == extractor.digest()
     np.testing.assert_equal(again.extract(rows).by_key, vectors.by_key)
 
 
 def test_whispers_unpadded_pass_equals_its_own_on_thirty_seconds(tmp_path):
-    encoder = audio_extractor(str(write_tiny_speech_encoder(tmp_path, "whisper"))).extractor
+    encoder = audio_extractor(str(write_tiny_speech_encoder(tmp_path, "whisper")))
     inputs = encoder.frontend(tone(30), sampling_rate=16_000, return_tensors="pt")
     expected = encoder.model.encoder(inputs.input_features).last_hidden_state
     torch.testing.assert_close(encoder.layer_states(tone(30))[-1], expected)

@@ -11,14 +11,16 @@ import transformers
 from hgf.corpora.readers.table import read_table
 from hgf.data.schema import Utterance, group_dialogues
 from hgf.errors import UserError
-from hgf.features.choice import Chosen
-from hgf.features.text import tuning
+from hgf.features.cache import Cache
+from hgf.features.text import finetuning
 from hgf.features.text.adapters import Adapter
-from hgf.features.text.batches import shuffled_batches
+from hgf.features.text.embedding import shuffled_batches
 from hgf.features.text.encoder import TextEncoder
+from hgf.features.text.finetuning import Tuner
 from hgf.features.text.packed import PackedEncoder
 from hgf.features.text.passages import write_passages
-from hgf.features.text.tuner import Tuner
+from hgf.features.text.settings import FinetuneSettings
+from hgf.features.text.transformer import Transformer
 from hgf.features.text.variation import vary
 from tests.encoders import DEMO, write_tiny_encoder
 
@@ -31,7 +33,9 @@ def load(name, frozen_layers=0):
 
 def extractor(name, **settings):
     model = [*map(str, name)] if isinstance(name, list) else str(name)
-    return Chosen.new("text", {"finetune": {"model": model, **settings}})
+    made = Transformer(FinetuneSettings(model=model, **settings))
+    made.disk_cache = Cache()
+    return made
 
 
 def features(name, texts=TEXTS, **settings):
@@ -43,8 +47,9 @@ def tune(name, out, **settings):
     defaults = {"epochs": 2, "lr": 3e-3, "head_lr": 3e-3, "precision": "fp32"}
     chosen = extractor(name, **defaults | settings)
     chosen.fit(read_table(DEMO).utterances)
+    out.mkdir(exist_ok=True)
     chosen.save(out)
-    return chosen.extractor.origin()
+    return chosen.origin()
 
 
 @pytest.mark.parametrize(
@@ -237,14 +242,14 @@ def test_an_absent_second_encoder_is_found_before_any_is_tuned(tiny_encoder, tmp
 
 
 def test_a_tuned_encoders_weights_go_before_the_next_is_tuned(tiny_encoder, monkeypatch):
-    made, held, open_to_tune = [], [], tuning.open_to_tune
+    made, held, open_to_tune = [], [], finetuning.open_to_tune
 
     def watched(*arguments):
         held.append(sum(weight() is not None for weight in made))
         made.extend(map(weakref.ref, (encoder := open_to_tune(*arguments)).model.parameters()))
         return encoder
 
-    monkeypatch.setattr(tuning, "open_to_tune", watched)
+    monkeypatch.setattr(finetuning, "open_to_tune", watched)
     gc.disable()  # In a stage it seldom runs.
     try:
         both = extractor([tiny_encoder] * 2, lora_rank=2, frozen_layers=-1, epochs=1)

@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 from contextlib import chdir
 from pathlib import Path
 from unittest import mock
@@ -16,7 +18,7 @@ from hgf.bundle.bundle import READY
 from hgf.components.settings import read_params
 from hgf.data.schema import Utterance
 from hgf.data.store import digest
-from hgf.features.choice import Chosen
+from hgf.features.registry import EXTRACTORS
 from hgf.staleness import fingerprints
 from tests.inference.conversations import FORMAT_1, TABLE
 
@@ -47,7 +49,8 @@ def test_a_bundle_with_two_encoders_predicts_as_it_always_has_and_can_be_adapted
     assert last["p_joy"] == pytest.approx(rows["p_joy"].iloc[-1], abs=1e-5)
     hgf("init", "work", "--from", stored / "bundle")
     with chdir(tmp_path / "work"):
-        adapted = Chosen.new("text", read_params(Path("params.yaml")))
+        choice = EXTRACTORS["text"].choose(read_params(Path("params.yaml")))
+        adapted = choice.cls(choice.settings)
         found = adapted.extract([Utterance("test", "d", "0", "Ann", "We won!")])
     assert found.width == model.index.dims["text"]
 
@@ -63,6 +66,42 @@ def test_code_runs_only_when_trusted_even_if_the_index_hides_it(hgf, tmp_path):
     assert "--trust-code" in hgf("init", "work", "--from", FORMAT_2 / "bundle")
     assert "ready" in hgf("init", "work", "--from", FORMAT_2 / "bundle", "--trust-code")
     assert (tmp_path / "work/plugins/idea.py").is_file()
+
+
+def test_saving_a_loaded_model_adds_its_notes_once_and_keeps_the_earlier_ones(tmp_path):
+    package.load(FORMAT_1 / "bundle").save(tmp_path, notes="Recorded in our studio.")
+    for _ in range(2):
+        package.load(tmp_path).save(tmp_path, notes="Licence: CC0. <!-- A hint -->")
+    card = (tmp_path / "README.md").read_text()
+    assert "\nRecorded in our studio.\n\nLicence: CC0.\n\n## Data and scores" in card
+    assert len(package.load(tmp_path).predict(transcript=TABLE))
+
+
+def test_saving_over_a_bundle_replaces_its_files_and_no_others(tmp_path):
+    out = shutil.copytree(FORMAT_2 / "two-encoders/bundle", tmp_path / "model")
+    (out / "text-encoder/thoughts.txt").write_text("Mine")
+    (out / "face-network.safetensors").write_text("Mine too")
+    model = package.load(FORMAT_1 / "bundle")
+    with pytest.raises(package.UserError, match=r"face-network\.safetensors would be overwritten"):
+        model.save(out)
+    (out / "face-network.safetensors").rename(out / "kept.bin")
+    model.save(out)
+    saved = package.load(out)
+    files = {path.relative_to(out).as_posix() for path in out.rglob("*")} - set(saved.index.files)
+    ours = {"README.md", "bundle.json", "text-encoder"}
+    assert files == ours | {"kept.bin", "text-encoder/thoughts.txt"}
+    assert saved.index == model.index
+    saved.save(tmp_path / "shared")
+    assert not (tmp_path / "shared/kept.bin").exists()
+
+
+def test_words_alone_load_no_other_extractor():
+    program = (
+        f"import hgf, sys; model = hgf.load({str(FORMAT_1 / 'bundle')!r});"
+        "model.predict(transcript=[{'text': 'We won!'}]); print(*sys.modules)"
+    )
+    imported = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"cv2", "torchvision", "opensmile", "transformers"} & set(imported)
 
 
 @pytest.fixture(scope="module")

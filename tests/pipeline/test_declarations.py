@@ -1,5 +1,6 @@
 """dvc.yaml and params.yaml say what the code does."""
 
+import re
 from pathlib import Path
 
 from hgf.components.settings import read_params
@@ -19,6 +20,32 @@ def test_every_stage_depends_on_its_stamp_and_on_no_source_file():
     text = (ROOT / "dvc.yaml").read_text()
     assert ".py" not in text
     assert len(text.splitlines()) < 200
+
+
+def test_a_stage_reruns_for_every_key_of_train():
+    listed = {*STAGES["train"]["params"], "train.seeds"}
+    assert {key for key in KEYS if key.startswith("train.")} <= listed
+
+
+def files_that_match(pattern, *folders):
+    files = [file for folder in folders for file in (ROOT / folder).rglob("*")]
+    code = [file for file in files if file.suffix in (".py", ".jinja")]
+    found = [file for file in code if re.search(pattern, file.read_text("utf-8"))]
+    return {file.relative_to(ROOT).as_posix() for file in found}
+
+
+def test_only_components_asks_whether_something_is_a_plugin():
+    asking = (
+        r"""is_plugin|import_plugin|endswith\(\(?["']\.py["']|\.built_in\.get|in \w+\.built_in:"""
+    )
+    found = files_that_match(asking, "hgf", "pipeline", "flows")
+    assert found == {"hgf/components/kind.py", "hgf/components/plugins.py"}
+
+
+def test_stages_take_their_paths_from_one_table_and_nothing_from_stamps():
+    spelt = files_that_match(r"""["']outputs["'/]""", "pipeline", "hgf/workspace", "hgf/features")
+    assert spelt == {"hgf/workspace/paths.py"}
+    assert not files_that_match(r"paths\.(stamp|STAMPS)", "pipeline")
 
 
 def test_every_setting_is_in_params_and_is_documented():

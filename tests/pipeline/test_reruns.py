@@ -15,7 +15,8 @@ OWNERS = {
     "corpus": {"prepare"},
     "model": TRAINING,
     "train": TRAINING,
-    "text": set(),
+    "text": {"finetune"},
+    "graphs": {"graphs", "bundle"},
     "start": set(),
 }
 

@@ -6,10 +6,15 @@ from pathlib import Path
 import pytest
 
 from hgf.components.settings import read_params
+from hgf.data.store import read_json
+from hgf.features.registry import EXTRACTORS
+from hgf.features.visual.extract import SHIPPED_WEIGHTS
+from hgf.workspace import paths
 from hgf.workspace.create import create_workspace
-from hgf.workspace.stage import PARAMS, stage, stamp_content, write_stamps
+from hgf.workspace.paths import PARAMS
+from hgf.workspace.stage import stage, write_stamps
 from hgf.workspace.stamps import STAGES
-from hgf.workspace.upgrade import upgrade_workspace
+from hgf.workspace.upgrade import OLD_FACE_WEIGHTS, upgrade_workspace
 from tests.recordings import tone, write_wav
 
 TABLE = Path("../corpus/utterances.csv")
@@ -28,6 +33,10 @@ def in_workspace(tmp_path, monkeypatch):
 def edit(path, old, new):
     assert old in Path(path).read_text()
     Path(path).write_text(Path(path).read_text().replace(old, new))
+
+
+def stamp_content(name):
+    return read_json(paths.stamp(name))
 
 
 def stamps():
@@ -50,6 +59,7 @@ def looks_on_every_run():
     [
         ("train", (PARAMS, "lr: 3.0e-4\n  weight", "lr: 1e-4\n  weight")),
         ("train", ("pipeline/train.py", "int(sys.argv[1])", "7")),
+        ("train", (PARAMS, "class_weights: none", "class_weights: balanced")),
         ("graphs", (PARAMS, "window: 10", "window: 2")),
         ("prepare", (TABLE, "3,A,Hello", "3,A,Goodbye")),
     ],
@@ -106,9 +116,33 @@ def test_a_file_that_a_users_code_names_is_watched(hgf, tmp_path, monkeypatch):
     Path("gains.txt").write_text("1")
     edit("plugins/mine.py", "FRAME = 512", 'GAINS = "gains.txt"\nFRAME = 512')
     edit(PARAMS, "extractor: is10", "extractor: plugins/mine.py")
-    assert made_stale_by(lambda: Path("gains.txt").write_text("2")) == {"audio"}
+    assert made_stale_by(lambda: Path("gains.txt").write_text("2")) == {"audio", "bundle"}
     assert made_stale_by(lambda: edit("plugins/mine.py", "# Samples", "# Sound")) == set()
     assert made_stale_by(lambda: edit("plugins/mine.py", "= 32", "= 16")) == {"audio"}
+
+
+def test_upgrade_gives_an_earlier_params_yaml_todays_shape():
+    today = read_params(PARAMS)
+    edit(PARAMS, "  weights:\n", f"  weights: {OLD_FACE_WEIGHTS}\n")
+    edit(PARAMS, "text:\n  extractor: transformer\n", "# My note\n")
+    edit(PARAMS, "  class_weights: none\n", "")
+    with pytest.raises(SystemExit, match="hgf upgrade"):
+        write_stamps()
+    assert upgrade_workspace(Path()) == [Path("params.yaml.old1")]
+    assert read_params(PARAMS) == today
+    assert "# My note" in PARAMS.read_text()
+    assert upgrade_workspace(Path()) == []
+
+
+def test_a_users_face_weights_are_used_whatever_their_path_ends_in():
+    mine = Path("fork", OLD_FACE_WEIGHTS)
+    mine.parent.mkdir(parents=True)
+    mine.write_bytes(SHIPPED_WEIGHTS.read_bytes()[:-1] + b"!")
+    edit(PARAMS, "  weights:\n", f"  weights: {mine}\n")
+    upgrade_workspace(Path())
+    choice = EXTRACTORS["visual"].choose(read_params(PARAMS))
+    assert choice.cls(choice.settings).weights == mine
+    assert made_stale_by(lambda: mine.write_bytes(b"Others")) == {"visual"}
 
 
 def test_the_cards_notes_make_the_bundle_stale():

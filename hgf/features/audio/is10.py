@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from hgf.components.plugins import importing
 from hgf.compute.versions import versions
 from hgf.data.schema import Clip, Utterance
 from hgf.features.clips import ClipResult, ClipWork, extract_clips
@@ -24,7 +25,7 @@ class IS10(Extractor):
     def extract(self, utterances: Sequence[Utterance]) -> Vectors:
         job = ClipWork("audio", describe_clips, {}, __name__, LIBRARIES)
         clips = {utterance.key: utterance.audio for utterance in utterances if utterance.audio}
-        return Vectors(WIDTH, *extract_clips(job, clips, self.cached))
+        return Vectors(WIDTH, *extract_clips(job, clips, self.disk_cache))
 
     def origin(self) -> dict[str, Any]:
         return {"settings": {"extractor": "is10"}, "versions": versions(*LIBRARIES)}
@@ -44,6 +45,7 @@ def _describe(samples: np.ndarray) -> ClipResult:
 
 @cache
 def _smile() -> Any:
-    import opensmile
+    with importing("audio.extractor is10 (openSMILE)"):
+        import opensmile
 
-    return opensmile.Smile(opensmile.FeatureSet.IS10, opensmile.FeatureLevel.Functionals)
+        return opensmile.Smile(opensmile.FeatureSet.IS10, opensmile.FeatureLevel.Functionals)

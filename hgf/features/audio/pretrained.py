@@ -1,7 +1,8 @@
 """A pretrained speech encoder, such as Whisper's or wav2vec 2.0, pooled over the utterance."""
 
 import hashlib
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -58,18 +59,21 @@ class SpeechEncoder(Extractor):
 
     @computing()
     def extract(self, utterances: Sequence[Utterance]) -> Vectors:
-        identity = {"weights": self.cached and self.digest(), "on": describe_hardware(self.device)}
+        identity = {"on": describe_hardware(self.device)}
+        if self.disk_cache:  # Only its keys need the digest, which is slow to take.
+            identity["weights"] = self.digest()
         job = ClipWork(
             "audio", self.describe_clips, identity, __name__, LIBRARIES, in_workers=False
         )
         clips = {utterance.key: utterance.audio for utterance in utterances if utterance.audio}
-        return Vectors(self.width, *extract_clips(job, clips, self.cached))
+        return Vectors(self.width, *extract_clips(job, clips, self.disk_cache))
 
     def describe_clips(self, folder: Path, clips: Sequence[Clip]) -> list[ClipResult]:
-        return [
-            ClipResult(None, [fault]) if (fault := sound_fault(samples)) else self._pool(samples)
-            for samples in read_sounds(folder, clips)
-        ]
+        results = []
+        for samples in read_sounds(folder, clips):
+            fault = sound_fault(samples)
+            results.append(ClipResult(None, [fault]) if fault else self._pool(samples))
+        return results
 
     def digest(self) -> str:
         content = hashlib.sha256(self.frontend.to_json_string().encode())
@@ -93,13 +97,19 @@ class SpeechEncoder(Extractor):
         name = self.settings.extractor
         return {"extractor": name if self.revision else Path(name).name, "revision": self.revision}
 
+    @classmethod
+    def parameters_to_adapt(
+        cls, section: str, facts: Mapping[str, Any], folder: str
+    ) -> dict[str, Any]:
+        return {"audio.extractor": folder}
+
     def origin(self) -> dict[str, Any]:
         return super().origin() | {"revision": self.revision, "versions": versions(*LIBRARIES)}
 
     @torch.no_grad()
     def _pool(self, samples: np.ndarray) -> ClipResult:
         frames = []
-        for piece in np.array_split(samples, -(-len(samples) // LONGEST_PIECE)):
+        for piece in np.array_split(samples, math.ceil(len(samples) / LONGEST_PIECE)):
             layers = self.layer_states(piece)
             frames.append(torch.cat([layers[len(layers) // 2][0], layers[-1][0]], dim=1))
         return ClipResult(torch.cat(frames).mean(dim=0).cpu().numpy())

@@ -15,7 +15,9 @@ from hgf.data.store import read_json, write_json
 from hgf.data.weights import Weights
 from hgf.errors import UserError
 
-CONFIG, WEIGHTS, PREFIX = "adapter_config.json", "adapter_model.safetensors", "base_model.model."
+CONFIG = "adapter_config.json"
+WEIGHTS = "adapter_model.safetensors"
+PREFIX = "base_model.model."
 SCALE = 2
 
 
@@ -54,10 +56,11 @@ class Adapter:
 
     @classmethod
     def of(cls, name: str) -> "Adapter":
-        """Anything but an adapter's folder is its own base."""
+        """The adapter in the folder `name`; or an empty one on top of any other encoder."""
         if not Path(name, CONFIG).is_file():
             return cls(name)
-        config, stored = read_json(Path(name, CONFIG)), load_file(Path(name, WEIGHTS))
+        config = read_json(Path(name, CONFIG))
+        stored = load_file(Path(name, WEIGHTS))
         weights = {key.removeprefix(PREFIX): value.float() for key, value in stored.items()}
         found = cls(config["base_model_name_or_path"], config.get("revision"), weights)
         if any(config.get(key) != value for key, value in found._config().items()):
@@ -73,8 +76,10 @@ class Adapter:
 
     @torch.no_grad()
     def merge_into(self, weights: Weights, layers: list[str]) -> None:
+        """Add the change for each of `layers` to the base's `weights`, in place."""
         for name in layers:
-            down, up = (self.weights[f"{name}.lora_{part}.weight"] for part in "AB")
+            down = self.weights[f"{name}.lora_A.weight"]
+            up = self.weights[f"{name}.lora_B.weight"]
             weights[f"{name}.weight"].addmm_(up, down, alpha=SCALE)
 
     def _config(self) -> dict[str, object]:

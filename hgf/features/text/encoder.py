@@ -1,7 +1,7 @@
 """A hub encoder or a tuned one, with its tokenizer."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
@@ -10,18 +10,31 @@ import transformers
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from hgf.compute.device import describe_hardware
 from hgf.compute.hub import fetching, hub_revision, quiet_transformers
+from hgf.compute.versions import versions
+from hgf.data.store import digest
 from hgf.errors import UserError
+from hgf.features.cache import Cache
 from hgf.features.text.adapters import Adapter
-from hgf.features.text.cut import Cut
+from hgf.features.text.frozen_layers import Cut
 from hgf.features.text.passages import Tokens
 from hgf.nn.cpu.onednn_linear import use_onednn
+from hgf.staleness.sources import code_digest
 
 PROBE = ["Well, that went badly.", "Well, that is the best news I have had all year!"]
 
 
 class TextEncoder:
-    """Unless `merged`, the adapter is left off the layers above the frozen ones, to be tuned."""
+    """Any BERT-like encoder, as transformers runs it.
+
+    Args:
+        source: The encoder, with its adapter if it has one.
+        frozen_layers: How many of the lowest layers stay fixed. Below 0, it counts from the top.
+        max_tokens: Longer text is cut.
+        device: Where it runs.
+        merged: If False, the adapter is left off the layers above the frozen ones, to be tuned.
+    """
 
     def __init__(
         self,
@@ -31,7 +44,8 @@ class TextEncoder:
         device: torch.device,
         merged: bool = True,
     ) -> None:
-        self.name, self.device = source.base, device
+        self.name = source.base
+        self.device = device
         fix = "Set finetune.model to a model's folder, or to a hub name that can be reached."
         if source.revision:
             fix = "This model is a small change to that encoder, which is downloaded on first use."
@@ -50,7 +64,8 @@ class TextEncoder:
         self.positions: int = min(self.tokenizer.model_max_length, positions)
         self.max_tokens = min(max_tokens, self.positions)
         self.cut: Cut | None = None
-        self.kept: Callable[[Sequence[Tokens]], Sequence[Tensor]] | None = None  # Frozen states
+        self._cache: Cache | None = None
+        self._frozen_key = ""
         self.model.eval()
         self._freeze(frozen_layers)
         tuned = {name for name, weight in self.model.named_parameters() if weight.requires_grad}
@@ -73,11 +88,36 @@ class TextEncoder:
 
     def read(self, batch: Sequence[Tokens]) -> Tensor:
         self.model.eval()
-        return self.last_states(batch, self.kept(batch) if self.kept else ())
+        return self.last_states(batch, self.frozen_states(batch))
+
+    def keep_frozen_states(self, cache: Cache) -> None:
+        """From now on, run the frozen layers once for each batch, in this run or any later one."""
+        if self.cut:
+            self._cache = cache
+            self._frozen_key = digest(
+                self.digest(frozen_only=True),
+                code_digest(__name__),
+                versions("torch", "transformers"),
+                describe_hardware(self.device),
+            )
+
+    def frozen_states(self, batch: Sequence[Tokens]) -> Sequence[Tensor]:
+        """`lower_states` through the cache; or nothing, if no layer is frozen or none is kept."""
+        if not self._cache:
+            return ()
+        # A whole batch is one entry, since batch mates change a text's last bits.
+        key = digest(self._frozen_key, batch)
+        if entry := self._cache.read("frozen", key):
+            states = torch.from_numpy(entry[0]["states"])
+        else:
+            states = torch.cat(self.lower_states(batch))
+            self._cache.write("frozen", key, {"states": states.numpy()})
+        return states.split([len(tokens) for tokens in batch])
 
     def last_states(self, batch: Sequence[Tokens], lower: Sequence[Tensor] = ()) -> Tensor:
         """`(texts, longest, width)`. Given `lower`, the frozen layers are not run."""
-        inputs, skipping = self._pad(batch), nullcontext()
+        inputs = self._pad(batch)
+        skipping = nullcontext()
         if lower and self.cut:
             states = pad_sequence(list(lower), batch_first=True)
             skipping = self.cut.without_lower(states.to(self.model.device))
@@ -104,7 +144,7 @@ class TextEncoder:
 
     @quiet_transformers()
     def save(self, folder: Path) -> None:
-        """An ordinary transformers folder."""
+        """Write an ordinary transformers folder."""
         self.model.save_pretrained(folder)
         self.tokenizer.backend_tokenizer.no_truncation()  # Or its last call's limit is saved too.
         self.tokenizer.save_pretrained(folder)
@@ -120,7 +160,8 @@ class TextEncoder:
             )
 
     def _pad(self, batch: Sequence[Tokens]) -> dict[str, Tensor]:
-        rows, device = [torch.tensor(tokens) for tokens in batch], self.model.device
+        rows = [torch.tensor(tokens) for tokens in batch]
+        device = self.model.device
         ids = pad_sequence(rows, batch_first=True, padding_value=self.tokenizer.pad_token_id)
         mask = pad_sequence([torch.ones_like(row) for row in rows], batch_first=True)
         return {"input_ids": ids.to(device), "attention_mask": mask.to(device)}
@@ -134,13 +175,13 @@ class TextEncoder:
         count = frozen_layers if frozen_layers >= 0 else max(0, self.depth + frozen_layers)
         stacks = (m for m in self.model.modules() if isinstance(m, nn.ModuleList))
         layers = next((stack for stack in stacks if len(stack) == self.depth), None)
-        for in_tuple in (False, True) if layers and count else ():
-            assert layers
-            self.cut = Cut(layers, count, in_tuple)
-            if self._cut_is_exact():
-                self.model.requires_grad_(False)
-                layers[count:].requires_grad_(True)
-                return
+        if layers and count:
+            for in_tuple in (False, True):
+                self.cut = Cut(layers, count, in_tuple)
+                if self._cut_is_exact():
+                    self.model.requires_grad_(False)
+                    layers[count:].requires_grad_(True)
+                    return
         if frozen_layers > 0:
             raise UserError(f"'{self.name}' cannot be cut in two. Set finetune.frozen_layers to 0.")
         # Nothing to freeze, or layers that share their weights (ALBERT): the top ones are all.

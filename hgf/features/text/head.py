@@ -35,6 +35,9 @@ class TextHead:
         if not set(labels) & set(self.labels):
             return
         for row, label in enumerate(labels):
-            known = self.labels.index(label) if label in self.labels else None
-            layer.weight[row] = 0 if known is None else self.weight[known]
-            layer.bias[row] = UNHEARD_OF if known is None else self.bias[known]
+            if label in self.labels:
+                layer.weight[row] = self.weight[self.labels.index(label)]
+                layer.bias[row] = self.bias[self.labels.index(label)]
+            else:
+                layer.weight[row] = 0
+                layer.bias[row] = UNHEARD_OF

@@ -29,9 +29,11 @@ class FinetuneSettings(Settings):
         return [self.model] if isinstance(self.model, str) else self.model
 
     def encoder_lr(self, tuned_layers: int) -> float:
-        """The deeper the tuned stack, the smaller the steps that it bears."""
+        """The encoder's peak rate. With `auto`, the more layers are tuned, the lower it is."""
         if self.lr != "auto":
             return self.lr
         if self.lora_rank:
             return 4e-4 if tuned_layers <= 12 else 2e-4
-        return 5e-5 if tuned_layers <= 6 else 3e-5 if tuned_layers <= 12 else 1.5e-5
+        if tuned_layers <= 6:
+            return 5e-5
+        return 3e-5 if tuned_layers <= 12 else 1.5e-5

@@ -24,7 +24,7 @@ LONGEST_SIDE = 640
 
 @dataclass(frozen=True)
 class Detection:
-    """In pixels of the image that was searched."""
+    """One face, in pixels of the image that was searched."""
 
     box: np.ndarray  # x, y, width, height
     landmarks: np.ndarray  # (5, 2): both eyes, the nose, both corners of the mouth
@@ -50,7 +50,7 @@ def locate_model() -> Path:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Clips are searched side by side instead."""
+    """Keep OpenCV to one thread in the block, since clips are searched side by side."""
     threads = cv2.getNumThreads()
     cv2.setNumThreads(1)
     try:

@@ -7,62 +7,74 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from pydantic import field_validator
 
-from hgf.components.settings import read_section
+from hgf.components.plugins import importing
 from hgf.compute.progress import note
 from hgf.compute.versions import versions
 from hgf.data.schema import Utterance
 from hgf.data.store import file_digest
 from hgf.errors import UserError
-from hgf.features.choice import EXTRACTORS, SHIPPED_FACE_WEIGHTS
 from hgf.features.extractor import Extractor
+from hgf.features.registry import FacesSettings
 from hgf.features.visual.crops import FaceCrops
-from hgf.features.visual.detector import locate_model
-from hgf.features.visual.faces import FacesSettings, extract_faces
 from hgf.vectors import Vectors
 
 if TYPE_CHECKING:
     from hgf.features.visual.densenet import FaceNetwork
 
-NETWORK, DETECTOR = "face-network.safetensors", "face-detector.onnx"
+SHIPPED_WEIGHTS = Path(__file__).parent / "weights/densenet-ferplus.safetensors"
+NETWORK = "face-network.safetensors"
+DETECTOR = "face-detector.onnx"
 
 
 class FaceFeatures(Extractor):
+    """OpenCV and the network are imported late, so that checking its settings takes no time."""
+
+    needs_face_crops = True
+    extra_section = ("faces", FacesSettings)
     bundled_in = "."
 
     class Settings(FacesSettings):
-        weights: str = SHIPPED_FACE_WEIGHTS
+        weights: str | None = None  # None means those that come with hgf.
+
+        @field_validator("weights")
+        @classmethod
+        def _is_a_file(cls, weights: str | None) -> str | None:
+            if weights is not None and not Path(weights).is_file():
+                raise ValueError(
+                    "That is not a file. Write null for the weights that come with hgf; "
+                    "`hgf upgrade` does so in an older workspace"
+                )
+            return weights
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        shipped = settings.weights == SHIPPED_FACE_WEIGHTS
-        self.weights = (Path(__file__).parents[3] if shipped else Path()) / settings.weights
+        self.weights = Path(settings.weights or SHIPPED_WEIGHTS)
         self.detector: Path | None = None
-        self.crops: FaceCrops | None = None  # From the `faces` stage, which has done that half
-
-    @classmethod
-    def settings_from(cls, own: Mapping[str, Any], params: Mapping[str, Any]) -> Settings:
-        if "fps" in own:
-            raise UserError("params.yaml: visual.fps is not a setting. Did you mean faces.fps?")
-        own = {**own, "fps": read_section(params, "faces", FacesSettings).fps}
-        settings = EXTRACTORS["visual"].settings_for(cls, "densenet", own)
-        if not cls(settings).weights.is_file():
-            raise UserError(f"visual.weights: {settings.weights} is not a file.")
-        return settings
 
     @cached_property
     def network(self) -> "FaceNetwork":
-        from hgf.compute.device import pick_device
-        from hgf.features.visual.densenet import load_network
+        with importing("The face network"):
+            from hgf.compute.device import pick_device
+            from hgf.features.visual.densenet import load_network
 
         return load_network(self.weights).to(pick_device())
 
     def extract(self, utterances: Sequence[Utterance]) -> Vectors:
-        return self.embed(
-            self.crops or extract_faces(utterances, self.settings.fps, self.cached, self.detector)
-        )
+        return self.embed(self.crops_of(utterances))
+
+    def crops_of(self, utterances: Sequence[Utterance]) -> FaceCrops:
+        """The speakers' faces: from the `faces` stage if it has run, and else found now."""
+        if self.face_crops:
+            return self.face_crops.only({utterance.key for utterance in utterances})
+        with importing("Finding faces"):
+            from hgf.features.visual.faces import extract_faces
+
+        return extract_faces(utterances, self.settings.fps, self.disk_cache, self.detector)
 
     def embed(self, crops: FaceCrops) -> Vectors:
+        """The mean of the network's features over each utterance's crops."""
         if not crops.by_key:
             return Vectors(width=0, flags=crops.flags)
         from hgf.compute.device import computing
@@ -76,6 +88,9 @@ class FaceFeatures(Extractor):
         return Vectors(each.shape[1], by_key, crops.flags, previews)
 
     def save(self, folder: Path) -> None:
+        with importing("Finding faces"):
+            from hgf.features.visual.detector import locate_model
+
         shutil.copyfile(self.weights, folder / NETWORK)
         try:
             shutil.copyfile(self.detector or locate_model(), folder / DETECTOR)
@@ -90,7 +105,14 @@ class FaceFeatures(Extractor):
         return loaded
 
     def facts(self) -> dict[str, Any]:
-        return {"fps": self.settings.fps}
+        return dict(self.settings.model_dump(mode="json", exclude={"weights"}))
 
     def origin(self) -> dict[str, Any]:
         return {"weights_sha256": file_digest(self.weights), "versions": versions("torch")}
+
+    @classmethod
+    def parameters_to_adapt(
+        cls, section: str, facts: Mapping[str, Any], folder: str
+    ) -> dict[str, Any]:
+        weights = Path(folder, NETWORK).as_posix()
+        return super().parameters_to_adapt(section, {**facts, "weights": weights}, folder)

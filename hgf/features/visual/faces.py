@@ -6,10 +6,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from pydantic import Field
 
-from hgf.components.settings import Settings
 from hgf.data.schema import Box, Clip, Utterance
+from hgf.features.cache import Cache
 from hgf.features.clips import ClipResult, ClipWork, extract_clips
 from hgf.features.visual.crops import FaceCrops
 from hgf.features.visual.detector import detect_faces, locate_model, one_thread
@@ -21,19 +20,19 @@ LIBRARIES = ("av", "onnxruntime", "opencv-python-headless")
 NO_FACE = ClipResult(None, ["no_face"])
 
 
-class FacesSettings(Settings):
-    fps: float = Field(3, gt=0, le=60)
-
-
 def extract_faces(
-    utterances: Sequence[Utterance], fps: float, cached: bool = True, detector: Path | None = None
+    utterances: Sequence[Utterance],
+    fps: float,
+    cache: Cache | None = None,
+    detector: Path | None = None,
 ) -> FaceCrops:
+    """Crops from `fps` frames a second. With no `detector` file, it is fetched if needed."""
     clips = {utterance.key: utterance.video for utterance in utterances if utterance.video}
     if detector is None and any(clip.face is None for clip in clips.values()):
         detector = locate_model()
     work = partial(crop_speakers, fps=fps, detector=detector)
     job = ClipWork("faces", work, {"fps": float(fps)}, __name__, LIBRARIES)
-    return FaceCrops(*extract_clips(job, clips, cached))
+    return FaceCrops(*extract_clips(job, clips, cache))
 
 
 @one_thread()
@@ -44,7 +43,8 @@ def crop_speakers(
     boxed: list[list[np.ndarray]] = [[] for _ in clips]
     searched: list[list[list[Sighting]]] = [[] for _ in clips]
     for index, image in read_frames(folder, clips, fps):
-        clip, frames = clips[index], searched[index]
+        clip = clips[index]
+        frames = searched[index]
         if clip.face:
             boxed[index].append(crop_face(_grey(image), _in_pixels(clip.face, image)))
         else:

@@ -30,7 +30,8 @@ class Sighting:
 
     @classmethod
     def of(cls, frame: int, image: np.ndarray, grey: np.ndarray, face: Detection) -> "Sighting":
-        centre, height = face.box[:2] + face.box[2:] / 2, max(2.0, float(face.box[3]))
+        centre = face.box[:2] + face.box[2:] / 2
+        height = max(2.0, float(face.box[3]))
         # Hair and clothes tell people apart better than skin does.
         bust = cv2.getRectSubPix(image, (round(1.5 * height), round(2.2 * height)), centre.tolist())
         colours = cv2.calcHist([bust], [0, 1, 2], None, [6] * 3, [0, 256] * 3)
@@ -57,7 +58,7 @@ def follow(frames: Iterable[Sequence[Sighting]]) -> list[Track]:
 
 
 def likeliest_speaker(tracks: Sequence[Track]) -> Track:
-    """Editors keep the speaker large and on screen, and a speaker's mouth moves."""
+    """The face that is largest, longest on screen and most moving at the mouth."""
     return max(tracks, key=lambda track: sum(s.height for s in track) * _mouth_motion(track))
 
 

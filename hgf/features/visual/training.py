@@ -30,7 +30,9 @@ from hgf.loop.state import Scores, TrainingState
 from hgf.staleness.sources import code_digest
 
 WARM_UP = 0.04
-MAX_TURN, MAX_ZOOM, MAX_SHIFT = math.radians(12), 0.14, 0.07
+MAX_TURN = math.radians(12)
+MAX_ZOOM = 0.14
+MAX_SHIFT = 0.07
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,10 @@ class Recipe:
 def augment(faces: Tensor) -> Tensor:
     """Flip, turn, zoom and shift each face at random."""
     turn, zoom, across, down, side = torch.rand(5, len(faces)) * 2 - 1
-    scale, flip = (zoom * MAX_ZOOM).exp(), torch.where(side < 0, -1.0, 1.0)
-    cos, sin = scale * (turn * MAX_TURN).cos(), scale * (turn * MAX_TURN).sin()
+    scale = (zoom * MAX_ZOOM).exp()
+    flip = torch.where(side < 0, -1.0, 1.0)
+    cos = scale * (turn * MAX_TURN).cos()
+    sin = scale * (turn * MAX_TURN).sin()
     rows = [cos * flip, -sin, across * 2 * MAX_SHIFT, sin * flip, cos, down * 2 * MAX_SHIFT]
     images = faces[:, None].float()
     transforms = torch.stack(rows, dim=1).view(-1, 2, 3).to(faces.device)
@@ -55,13 +59,16 @@ def augment(faces: Tensor) -> Tensor:
 
 
 class FaceLearner(Learner):
-    name, rates = "Training the face network", "--lr"
+    name = "Training the face network"
+    rates = "--lr"
     module: FaceNetwork
 
     def __init__(
         self, network: FaceNetwork, train: RatedFaces, dev: RatedFaces, recipe: Recipe
     ) -> None:
-        self.device, self.dev, self.recipe = pick_device(), dev, recipe
+        self.device = pick_device()
+        self.dev = dev
+        self.recipe = recipe
         self.module = network.to(self.device)
         self.precision = resolve_precision("auto", self.device)
         self.images, self.shares = (

@@ -9,11 +9,12 @@ from hgf.compute.onnx_runtime import import_onnx_runtime
 
 STRIDES = (8, 16, 32)  # The side of a cell, in each of three grids
 OUTPUTS = ("cls", "obj", "bbox", "kps")
-MIN_CONFIDENCE, MOST_OVERLAP = 0.7, 0.3
+MIN_CONFIDENCE = 0.7
+MOST_OVERLAP = 0.3
 
 
 class YuNet:
-    """It takes images of any size, from any thread."""
+    """The face detector. It takes images of any size, from any thread."""
 
     def __init__(self, model: Path) -> None:
         runtime = import_onnx_runtime()
@@ -38,7 +39,7 @@ class YuNet:
 
 
 def _of_any_size(model: Path) -> bytes:
-    """The file declares 640x640 pixels, though no layer needs that."""
+    """The model without the size of 640x640 pixels that its file declares, which no layer needs."""
     import onnx
 
     network = onnx.load(model)

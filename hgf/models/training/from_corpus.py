@@ -11,8 +11,11 @@ from hgf.graphs.graphset import UNKNOWN, GraphSet
 from hgf.models.training.settings import TrainSettings
 
 FEWEST_STEPS_AN_EPOCH = 16
-FULL_BATCH_DIALOGUES, FULL_BATCH_UTTERANCES = 32, 256  # Whichever is more
-STEPS, FEWEST_EPOCHS, MOST_EPOCHS = 2600, 10, 200  # 80 epochs of MELD take that many steps.
+FULL_BATCH_DIALOGUES = 32
+FULL_BATCH_UTTERANCES = 256  # A full batch has this many or that many, whichever is more.
+STEPS = 2600  # 80 epochs of MELD take this many.
+FEWEST_EPOCHS = 10
+MOST_EPOCHS = 200
 
 
 def batch_size_for(settings: TrainSettings, train: GraphSet) -> int:
@@ -28,6 +31,12 @@ def epochs_for(settings: TrainSettings, train: GraphSet) -> int:
         return settings.epochs
     steps = len(group(train.dialogues, batch_size_for(settings, train)))
     return min(max(FEWEST_EPOCHS, math.ceil(STEPS / steps)), MOST_EPOCHS)
+
+
+def unseen_labels(train: GraphSet) -> list[str]:
+    """The labels that no training utterance has, which only a starting model can know."""
+    seen = set(train.classes().tolist())
+    return [label for number, label in enumerate(train.labels) if number not in seen]
 
 
 def class_weights_for(settings: TrainSettings, train: GraphSet) -> torch.Tensor | None:

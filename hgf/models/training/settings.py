@@ -18,7 +18,7 @@ from hgf.components.settings import Settings
 
 
 def _or_else(advice: str) -> WrapValidator:
-    """Of a choice between types, pydantic's first fault would name just one."""
+    """Give `advice` for a wrong value. For a union, pydantic's message would name just one type."""
 
     def check(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
         try:

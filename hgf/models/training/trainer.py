@@ -1,5 +1,6 @@
 """Train one seed, choosing the epoch on dev. Nothing here sees the test split."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from hgf.components.settings import read_section
 from hgf.compute.cache import entry_path
 from hgf.compute.device import (
     autocast,
@@ -20,29 +22,39 @@ from hgf.compute.progress import note
 from hgf.compute.versions import versions
 from hgf.data.store import digest
 from hgf.errors import UserError
+from hgf.files.digests import digest_of_paths
 from hgf.graphs.batching import collate, group
 from hgf.graphs.graph import Graph
 from hgf.graphs.graphset import UNKNOWN, GraphSet, tensor_digest
 from hgf.loop.dev_scores import dev_scores
 from hgf.loop.epochs import Learner, fit, seed_step
 from hgf.loop.state import Scores
+from hgf.models.adapting import StartSettings, read_start
 from hgf.models.calibration import fit_temperature
 from hgf.models.network import Network
 from hgf.models.predict import predict
-from hgf.models.settings import MODELS, ModelSettings
+from hgf.models.settings import ModelSettings
 from hgf.models.stored import StoredModel
-from hgf.models.training.from_corpus import batch_size_for, class_weights_for, epochs_for
+from hgf.models.training.from_corpus import (
+    batch_size_for,
+    class_weights_for,
+    epochs_for,
+    unseen_labels,
+)
 from hgf.models.training.modality_dropout import drop_modalities
 from hgf.models.training.settings import TrainSettings
 from hgf.models.training.warm_start import take_weights
 from hgf.nn.cpu.onednn_linear import bf16_products
 from hgf.staleness.sources import code_digest
 
+OUT_OF_PLAY = -100.0  # Added to a logit, it leaves that class no probability and no gradient.
+
 
 class ModelLearner(Learner):
-    """Nothing in a step reads from the device, so a GPU never waits."""
+    """A model as the training loop takes it. No step reads from the device, so no GPU waits."""
 
-    name, rates = "Training", "train.lr"
+    name = "Training"
+    rates = "train.lr"
     module: Network
 
     def __init__(
@@ -53,8 +65,15 @@ class ModelLearner(Learner):
         settings: TrainSettings,
         device: torch.device,
     ) -> None:
-        self.module, self.settings, self.device = network.to(device), settings, device
-        self.train, self.dev = train.to(device), dev.to(device)
+        self.module = network.to(device)
+        self.settings = settings
+        self.device = device
+        self.train = train.to(device)
+        self.dev = dev.to(device)
+        # A label that only the starting model knows would otherwise be unlearnt at every step.
+        self.unseen = unseen_labels(train)
+        shifts = [OUT_OF_PLAY if label in self.unseen else 0.0 for label in train.labels]
+        self.unseen_shift = torch.tensor(shifts, device=device)
         self.batch_size = batch_size_for(settings, train)
         weights = class_weights_for(settings, train)
         self.class_weights = None if weights is None else weights.to(device)
@@ -71,13 +90,16 @@ class ModelLearner(Learner):
         return group([graphs[n] for n in random.permutation(len(graphs))], self.batch_size)
 
     def step(self, graphs: list[Graph]) -> Tensor:
-        network, batch = self.module.train(), collate(graphs)
+        network = self.module.train()
+        batch = collate(graphs)
         batch.class_weights = self.class_weights
         drop_modalities(batch, network.modalities, self.settings.modality_dropout)
         with bf16_products() if self.products_only else autocast(self.precision, self.device):
             output = network(batch)
             if hasattr(batch, "shift"):
                 output = output.shifted(self.settings.share_correction * batch.shift)
+            if self.unseen:
+                output = output.shifted(self.unseen_shift)
             loss = network.loss(output, batch)
         self.optimisers[0].zero_grad()
         loss.backward()
@@ -94,6 +116,16 @@ class ModelLearner(Learner):
         )
 
 
+def train_seed(
+    train: GraphSet, dev: GraphSet, params: Mapping[str, Any], seed: int
+) -> tuple[StoredModel, dict[str, Any]]:
+    """`train_model`, as the sections `model`, `train` and `start` of `params` say."""
+    design = read_section(params, "model", ModelSettings)
+    settings = read_section(params, "train", TrainSettings)
+    start = read_start(read_section(params, "start", StartSettings), train)
+    return train_model(train, dev, design, settings, seed, start)
+
+
 @advising_on_memory("Training", "Lower train.batch_size or graphs.window.")
 @computing()
 def train_model(
@@ -102,20 +134,31 @@ def train_model(
     design: ModelSettings,
     settings: TrainSettings,
     seed: int,
-    inputs: Any = None,
     start: StoredModel | None = None,
 ) -> tuple[StoredModel, dict[str, Any]]:
     """The model at its best epoch, and how it was made. It resumes after a stop.
 
-    `inputs` stands for the files that the model reads, if any. With `start`, training begins from
-    those of its weights that fit, which are kept as epoch 0 unless a later one is better on dev.
+    With `start`, training begins from those of its weights that fit. They are kept, as epoch 0,
+    unless a later epoch is better on dev.
     """
-    epochs = epochs_for(settings, train)
-    if not (epochs or start):
+    if not (epochs_for(settings, train) or start):
         raise UserError("train.epochs is 0, and there is no model to start from. Raise it.")
-    device = pick_device()
     seed_step(seed, 0)
     model = StoredModel.new(design, train.dims, train.labels)
+    with model.choice.running():
+        return _train(model, train, dev, settings, seed, start)
+
+
+def _train(
+    model: StoredModel,
+    train: GraphSet,
+    dev: GraphSet,
+    settings: TrainSettings,
+    seed: int,
+    start: StoredModel | None,
+) -> tuple[StoredModel, dict[str, Any]]:
+    epochs = epochs_for(settings, train)
+    device = pick_device()
     model.network.fit_statistics(train.dialogues)
     taken = take_weights(model, start) if start else []
     learner = ModelLearner(model.network, train, dev, settings, device)
@@ -127,9 +170,10 @@ def train_model(
         "versions": versions("torch"),
         "hardware": describe_hardware(device),
     }
-    code = code_digest(__name__), MODELS.source(design.name).digest()
+    code = code_digest(__name__), model.choice.source.digest()
+    files = digest_of_paths([*model.choice.files_read(), *model.choice.data_files])
     data = train.digest(), dev.digest(), start and tensor_digest(model.network.state_dict())
-    checkpoint = entry_path("train", digest(origin, data, code, inputs))
+    checkpoint = entry_path("train", digest(origin, data, code, files))
     note(f"Training on {device} ({describe_hardware(device)})")
     state = fit(learner, checkpoint, epochs, seed, settings.patience, start_counts=bool(start))
     score = state.best["dev_weighted_f1"]
@@ -140,7 +184,7 @@ def train_model(
     outcome = {"epoch": state.best_epoch, "best": state.best, "temperature": model.temperature}
     if start:
         fresh = [name for name in model.network.state_dict() if name not in taken]
-        outcome |= {"start": state.start, "fresh_weights": fresh}
+        outcome |= {"start": state.start, "fresh_weights": fresh, "kept_labels": learner.unseen}
     return model, origin | outcome | {"history": state.history}
 
 

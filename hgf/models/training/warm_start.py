@@ -10,7 +10,7 @@ from hgf.errors import UserError
 from hgf.models.stored import StoredModel
 
 Places = tuple[list[int], list[int]]  # Where the same things lie in the new model and in the old
-MARGIN = 0.01  # In a bias
+MARGIN = 0.01  # How far a new label's bias starts under the others' mean
 
 
 def take_weights(model: StoredModel, start: StoredModel) -> list[str]:
@@ -20,10 +20,12 @@ def take_weights(model: StoredModel, start: StoredModel) -> list[str]:
     it changes no answer. Columns for the joined features are matched by modality; a new modality's
     are zero, so that it joins at no effect.
     """
-    weights, known = model.network.state_dict(), start.network.state_dict()
-    classes, columns = len(model.labels), sum(model.dims.values())
-    by_class = _doubling_axes(model, model.dims, 2 * classes, classes)
-    by_column = _doubling_axes(model, {m: 2 * n for m, n in model.dims.items()}, classes, columns)
+    weights = model.network.state_dict()
+    known = start.network.state_dict()
+    classes = len(model.labels)
+    doubled_dims = {modality: 2 * width for modality, width in model.dims.items()}
+    class_axes = _doubling_axes(model, model.dims, 2 * classes, classes)
+    feature_axes = _doubling_axes(model, doubled_dims, classes, sum(model.dims.values()))
     labels = _matched(dict.fromkeys(model.labels, 1), dict.fromkeys(start.labels, 1))
     features = _matched(model.dims, start.dims)
     if not features[0]:
@@ -31,22 +33,28 @@ def take_weights(model: StoredModel, start: StoredModel) -> list[str]:
             f"The model to start from reads {_described(start)}, and this corpus gives "
             f"{_described(model)}. Keep one of its modalities, with the same extractor."
         )
+    old_columns = sum(start.dims.values())
+    new_rows = [row for row in range(classes) if row not in labels[0]]
     taken = []
     for name, new in weights.items():
-        if (old := known.get(name)) is None or old.ndim != new.ndim:
+        old = known.get(name)
+        if old is None or old.ndim != new.ndim:
             continue
-        joined = [axis for axis in by_column[name] if old.shape[axis] == sum(start.dims.values())]
-        places = dict.fromkeys(by_class[name], labels) | dict.fromkeys(joined, features)
-        sizes = dict.fromkeys(by_class[name], len(start.labels)) | {a: old.shape[a] for a in joined}
-        if old.shape == tuple(sizes.get(axis, size) for axis, size in enumerate(new.shape)):
-            if joined:
-                new.zero_()
-            _copy(new, old.to(new.device), places)
-            for axis in by_class[name] if labels[0] else ():
+        joined_axes = [axis for axis in feature_axes[name] if old.shape[axis] == old_columns]
+        places = dict.fromkeys(class_axes[name], labels) | dict.fromkeys(joined_axes, features)
+        old_sizes = dict.fromkeys(class_axes[name], len(start.labels))
+        old_sizes |= dict.fromkeys(joined_axes, old_columns)
+        if old.shape != tuple(old_sizes.get(axis, size) for axis, size in enumerate(new.shape)):
+            continue
+        if joined_axes:
+            new.zero_()
+        _copy(new, old.to(new.device), places)
+        if labels[0]:
+            margin = MARGIN if new.ndim == 1 else 0
+            for axis in class_axes[name]:
                 rows = new.movedim(axis, 0)
-                unknown = [row for row in range(classes) if row not in labels[0]]
-                rows[unknown] = rows[labels[0]].mean(dim=0) - MARGIN * (new.ndim == 1)
-            taken.append(name)
+                rows[new_rows] = rows[labels[0]].mean(dim=0) - margin
+        taken.append(name)
     for modality, width in model.dims.items():
         if start.dims.get(modality) != width:
             model.network.mute(modality)
@@ -66,16 +74,11 @@ def _doubling_axes(
     """
     network = model.network
     larger = type(network)(network.settings, dims, classes).state_dict()
-    return {
-        name: [
-            axis
-            for axis, sizes in enumerate(
-                zip(weight.shape, larger.get(name, weight).shape, strict=True)
-            )
-            if sizes == (size, 2 * size)
-        ]
-        for name, weight in network.state_dict().items()
-    }
+    axes = {}
+    for name, weight in network.state_dict().items():
+        pairs = zip(weight.shape, larger.get(name, weight).shape, strict=True)
+        axes[name] = [axis for axis, pair in enumerate(pairs) if pair == (size, 2 * size)]
+    return axes
 
 
 def _matched(new: Mapping[str, int], old: Mapping[str, int]) -> Places:
@@ -93,16 +96,10 @@ def _copy(new: Tensor, old: Tensor, places: Mapping[int, Places]) -> None:
     if not places:
         new.copy_(old)
         return
-    to, of = (
-        torch.meshgrid(
-            [
-                torch.tensor(places[axis][side], dtype=torch.long)
-                if axis in places
-                else torch.arange(size)
-                for axis, size in enumerate(new.shape)
-            ],
-            indexing="ij",
-        )
-        for side in (0, 1)
-    )
-    new[to] = old[of]
+    targets = []
+    sources = []
+    for axis, size in enumerate(new.shape):
+        in_new, in_old = places.get(axis, (list(range(size)), list(range(size))))
+        targets.append(torch.tensor(in_new, dtype=torch.long))
+        sources.append(torch.tensor(in_old, dtype=torch.long))
+    new[torch.meshgrid(targets, indexing="ij")] = old[torch.meshgrid(sources, indexing="ij")]

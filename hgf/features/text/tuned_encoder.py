@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from hgf.compute.device import computing, pick_device, resolve_precision
 from hgf.data.schema import SPLITS, Utterance
+from hgf.features.cache import Cache
 from hgf.features.text.adapters import Adapter
 from hgf.features.text.embedding import embed_passages
 from hgf.features.text.head import TextHead
@@ -19,12 +20,16 @@ if TYPE_CHECKING:
     from hgf.features.text.encoder import TextEncoder
 
 
-class Member:
+class TunedEncoder:
+    """The one encoder that `settings.model` names. transformers is imported only if needed."""
+
     def __init__(self, settings: FinetuneSettings) -> None:
-        [self.name], self.settings = settings.models, settings
-        self.source, self.head = Adapter.of(self.name), TextHead.read(Path(self.name))
+        self.settings = settings
+        [self.name] = settings.models
+        self.source = Adapter.of(self.name)
+        self.head = TextHead.read(Path(self.name))
         self.revision = self.source.revision
-        self.made: dict[str, Any] = {}
+        self.origin: dict[str, Any] = {}  # How it was tuned
         self._whole: TextEncoder | None = None
         self._packed: PackedEncoder | None = None
 
@@ -36,67 +41,74 @@ class Member:
 
     @computing()
     def require_tunable(self) -> None:
-        from hgf.features.text.tuning import open_to_tune
+        from hgf.features.text.finetuning import open_to_tune
 
         open_to_tune(self.source, self.settings)
 
     def fit(self, utterances: Sequence[Utterance]) -> None:
-        from hgf.features.text.tuning import tune
+        from hgf.features.text.finetuning import tune
 
         tuned = tune(self.source, self.head, self.settings, utterances)
-        self.head, self.made, self.revision = tuned.head, tuned.origin, tuned.origin["revision"]
+        self.head = tuned.head
+        self.origin = tuned.origin
+        self.revision = tuned.origin["revision"]
         if isinstance(tuned.encoder, Adapter):
             self.source = tuned.encoder
         else:
-            self.source, self._whole = Adapter(tuned.encoder.name), tuned.encoder
+            self.source = Adapter(tuned.encoder.name)
+            self._whole = tuned.encoder
 
     @computing()
     def extract(
-        self, utterances: Sequence[Utterance], memory: dict[Any, Any], cached: bool
+        self, utterances: Sequence[Utterance], memory: dict[Any, Any], cache: Cache | None
     ) -> Vectors:
-        encoder = self._encoder(cached)
+        """`memory` holds the passages of the last call. Only a corpus comes with a `cache`."""
+        encoder = self._encoder(cache)
         vectors = Vectors(encoder.width)
         # Split by split, as in fine-tuning, so that its frozen states are found again.
         for split in SPLITS:
             rows = [utterance for utterance in utterances if utterance.split == split]
-            if passages := write_passages(encoder, rows, self.settings.context):
-                # Only training reads the train split's features, so they take its precision.
-                wanted = self.settings.precision if split == "train" and cached else "fp32"
-                precision = resolve_precision(wanted, encoder.device)
-                keys = [utterance.key for passage in passages for utterance in passage.utterances]
-                known = memory.setdefault(split, {})
-                embedded = embed_passages(encoder, passages, "text", precision, known).numpy()
-                vectors.by_key.update(zip(keys, embedded, strict=True))
-                vectors.flags |= {u.key: ["text_truncated"] for p in passages for u in p.truncated}
+            passages = write_passages(encoder, rows, self.settings.context)
+            if not passages:
+                continue
+            # Only training reads a corpus's train split, so those features take its precision.
+            wanted = self.settings.precision if split == "train" and cache else "fp32"
+            precision = resolve_precision(wanted, encoder.device)
+            known = memory.setdefault(split, {})
+            embedded = embed_passages(encoder, passages, "text", precision, known).numpy()
+            keys = []
+            for passage in passages:
+                keys += [utterance.key for utterance in passage.utterances]
+                vectors.flags |= {u.key: ["text_truncated"] for u in passage.truncated}
+            vectors.by_key.update(zip(keys, embedded, strict=True))
         return vectors
 
     def save(self, folder: Path) -> None:
-        """Just the adapter, where the hub holds the rest at a pinned revision."""
+        """Write the whole encoder; or just the adapter, if the hub holds the rest."""
         if self.source.weights and self.source.revision and not self.settings.pack_encoder:
             self.source.save(folder)
         else:
             with computing():
                 seed_step(0, 0)  # A pooler that the encoder lacks is drawn at random.
-                self._in_transformers(cached=False).save(folder)
+                self._in_transformers(None).save(folder)
         if self.head:
             self.head.write(folder)
 
-    def _encoder(self, cached: bool) -> Encoder:
-        """As it now is, loaded once."""
-        reuses_states = cached and self.settings.frozen_layers
-        if not (self._whole or self._packed or reuses_states) and pick_device().type == "cpu":
+    def _encoder(self, cache: Cache | None) -> Encoder:
+        """The tuned encoder, in its fastest form. It is loaded on first use, and then kept."""
+        is_loaded = self._whole or self._packed
+        reuses_states = cache and self.settings.frozen_layers
+        if not (is_loaded or reuses_states) and pick_device().type == "cpu":
             self._packed = PackedEncoder.open(self.source, self.settings.max_tokens)
-        return self._packed or self._in_transformers(cached)
+        return self._packed or self._in_transformers(cache)
 
-    def _in_transformers(self, cached: bool) -> "TextEncoder":
+    def _in_transformers(self, cache: Cache | None) -> "TextEncoder":
         from hgf.features.text.encoder import TextEncoder
-        from hgf.features.text.frozen import FrozenStates
 
         if not self._whole:
-            frozen_layers = self.settings.frozen_layers if cached else 0
+            frozen_layers = self.settings.frozen_layers if cache else 0
             limit = self.settings.max_tokens
             self._whole = TextEncoder(self.source, frozen_layers, limit, pick_device())
-            self._whole.kept = FrozenStates(self._whole).of
-        if not cached:
-            self._whole.kept = None
+            if cache:
+                self._whole.keep_frozen_states(cache)
         return self._whole

@@ -1,42 +1,120 @@
-"""An encoder under a linear head, as the training loop takes it."""
+"""Fine-tune an encoder under a linear head, choosing the epoch on dev. It resumes after a stop."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hgf.compute.device import autocast, resolve_precision
+from hgf.compute.cache import entry_path
+from hgf.compute.device import (
+    autocast,
+    computing,
+    describe_hardware,
+    pick_device,
+    resolve_precision,
+)
+from hgf.compute.memory import advising_on_memory, require_room_to_train
 from hgf.compute.progress import note, progress
+from hgf.compute.versions import versions
 from hgf.data.schema import Utterance, training_labels
 from hgf.data.shares import share_shifts
+from hgf.data.store import digest
 from hgf.errors import UserError
+from hgf.features.cache import Cache
 from hgf.features.text.adapters import Adapted, Adapter
-from hgf.features.text.batches import distinct_batches, shuffled_batches
-from hgf.features.text.embedding import embed_passages, pool
+from hgf.features.text.embedding import distinct_batches, embed_passages, pool, shuffled_batches
 from hgf.features.text.encoder import TextEncoder
-from hgf.features.text.frozen import FrozenStates
+from hgf.features.text.head import TextHead
 from hgf.features.text.passages import Passage, Tokens, write_passages
 from hgf.features.text.settings import FinetuneSettings
 from hgf.features.text.variation import vary
 from hgf.loop.dev_scores import dev_scores
-from hgf.loop.epochs import Learner
+from hgf.loop.epochs import Learner, fit, seed_step
 from hgf.loop.state import Scores, TrainingState
+from hgf.staleness.sources import code_digest
 
-WEIGHT_DECAY, HEAD_DROPOUT, MAX_GRADIENT_NORM = 0.01, 0.1, 1.0
+WEIGHT_DECAY = 0.01
+HEAD_DROPOUT = 0.1
+MAX_GRADIENT_NORM = 1.0
 UNLABELLED = -100  # What cross_entropy ignores
+WARM_UP = 0.1
+FEWER_WEIGHTS = "Set finetune.lora_rank=16, or finetune.frozen_layers=-4 to tune the top four."
+
+
+@dataclass(frozen=True)
+class Tuned:
+    encoder: TextEncoder | Adapter
+    head: TextHead | None  # None if it was never trained
+    origin: dict[str, Any]
+
+
+@advising_on_memory(
+    "Fine-tuning", f"Lower finetune.batch_size or finetune.max_tokens. {FEWER_WEIGHTS}"
+)
+@computing()
+def tune(
+    source: Adapter,
+    head: TextHead | None,
+    settings: FinetuneSettings,
+    utterances: Sequence[Utterance],
+) -> Tuned:
+    """Tune `source` on train. If it comes with a `head`, it is kept unless an epoch is better."""
+    seed_step(settings.seed, 0)
+    encoder = open_to_tune(source, settings)
+    device = encoder.device
+    start = encoder.digest()
+    tuner = Tuner(encoder, utterances, settings)
+    if settings.epochs:
+        require_room_to_train(encoder.model, "Fine-tuning", FEWER_WEIGHTS)
+        note(f"Fine-tuning on {device} ({describe_hardware(device)})")
+    if head:
+        head.start(tuner.head, tuner.labels)
+    origin = {
+        "settings": settings.model_dump() | {"lr": tuner.lr, "precision": tuner.precision},
+        "revision": encoder.source.revision,
+        "weights_sha256": start,
+        "layers": encoder.depth,
+        "frozen_layers": encoder.frozen_layers,
+        "versions": versions("torch", "transformers"),
+        "hardware": describe_hardware(device),
+    }
+    checkpoint = entry_path("finetune", _checkpoint_key(origin, tuner, utterances))
+    start_counts = bool(head and settings.epochs)
+    state = fit(tuner, checkpoint, settings.epochs, settings.seed, None, WARM_UP, start_counts)
+    return Tuned(
+        tuner.adapter() if settings.lora_rank else encoder,
+        TextHead(tuner.labels, **tuner.head.cpu().state_dict()) if state.best else head,
+        origin | {"epoch": state.best_epoch, "start": state.start, "history": state.history},
+    )
+
+
+def open_to_tune(source: Adapter, settings: FinetuneSettings) -> TextEncoder:
+    """The encoder, ready to be tuned. One that is not BERT-like is refused."""
+    merged = not settings.lora_rank
+    encoder = TextEncoder(
+        source, settings.frozen_layers, settings.max_tokens, pick_device(), merged
+    )
+    encoder.require_first_token_reads_text()
+    return encoder
 
 
 class Tuner(Learner):
-    name, rates = "Fine-tuning", "finetune.lr or finetune.head_lr"
+    """An encoder under a linear head, as the training loop takes it."""
+
+    name = "Fine-tuning"
+    rates = "finetune.lr or finetune.head_lr"
 
     def __init__(
         self, encoder: TextEncoder, utterances: Sequence[Utterance], settings: FinetuneSettings
     ) -> None:
-        self.encoder, self.settings, self.frozen = encoder, settings, FrozenStates(encoder)
-        encoder.kept = self.frozen.of
-        self.train, self.dev = (_labelled(utterances, split) for split in ("train", "dev"))
+        self.encoder = encoder
+        self.settings = settings
+        encoder.keep_frozen_states(Cache())
+        self.train = _labelled(utterances, "train")
+        self.dev = _labelled(utterances, "dev")
         self.labels = training_labels(utterances)
         self.shifts = share_shifts(utterances, self.labels)
         self.lower: dict[Tokens, Tensor] = {}
@@ -61,17 +139,20 @@ class Tuner(Learner):
         if self.encoder.cut and (self.settings.vary or not self.lower):
             self.lower = {}
             for batch in progress(distinct_batches(p.tokens for p in passages), "Frozen layers"):
-                self.lower.update(zip(batch, self.frozen.of(batch), strict=True))
+                self.lower.update(zip(batch, self.encoder.frozen_states(batch), strict=True))
         passages = [passage for passage in passages if any(u.label for u in passage.utterances)]
-        lengths, counts = zip(*((len(p.tokens), len(p.spans)) for p in passages), strict=True)
+        lengths = [len(passage.tokens) for passage in passages]
+        counts = [len(passage.spans) for passage in passages]
         order = shuffled_batches(lengths, counts, self.settings.batch_size, random)
         return [[passages[row] for row in batch] for batch in order]
 
     def step(self, passages: Sequence[Passage]) -> Tensor:
         self.encoder.model.train()
-        device, texts = self.encoder.device, [passage.tokens for passage in passages]
+        device = self.encoder.device
+        texts = [passage.tokens for passage in passages]
+        lower = [self.lower[tokens] for tokens in texts] if self.lower else []
         with autocast(self.precision, device):
-            states = self.encoder.last_states(texts, [self.lower[t] for t in texts if self.lower])
+            states = self.encoder.last_states(texts, lower)
         logits = self.head(nn.functional.dropout(pool(states, passages), HEAD_DROPOUT))
         if self.shifts:
             shifts = np.stack([self.shifts[u.corpus] for p in passages for u in p.utterances])
@@ -92,11 +173,12 @@ class Tuner(Learner):
         return dev_scores(probabilities.cpu().numpy(), np.array(self.classes(passages)))
 
     def after_epoch(self, state: TrainingState) -> None:
-        epoch, score = len(state.history), state.history[-1]["dev_weighted_f1"]
+        epoch = len(state.history)
+        score = state.history[-1]["dev_weighted_f1"]
         note(f"Fine-tuning, epoch {epoch} of {self.settings.epochs}: dev weighted F1 {score:.4f}")
 
     def classes(self, passages: Sequence[Passage]) -> list[int]:
-        """A label that training lacks gets a class that is never predicted."""
+        """Each utterance's class. A label that training lacks gets one that is never predicted."""
         numbers = {None: UNLABELLED} | {label: n for n, label in enumerate(self.labels)}
         return [numbers.get(u.label, len(self.labels)) for p in passages for u in p.utterances]
 
@@ -106,7 +188,8 @@ class Tuner(Learner):
         return replace(self.encoder.source, weights=self.encoder.source.weights | tuned)
 
     def _add_adapters(self) -> None:
-        model, earlier = self.encoder.model, self.encoder.source
+        model = self.encoder.model
+        earlier = self.encoder.source
         if earlier.rank not in (0, self.settings.lora_rank):
             raise UserError(
                 f"finetune.model is an adapter of rank {earlier.rank}. Set finetune.lora_rank to "
@@ -141,3 +224,11 @@ def _labelled(utterances: Sequence[Utterance], split: str) -> list[Utterance]:
             "Add some, or take text out of corpus.modalities."
         )
     return rows
+
+
+def _checkpoint_key(origin: dict[str, Any], tuner: Tuner, utterances: Sequence[Utterance]) -> str:
+    recipe = origin["settings"] | {"model": "", "pack_encoder": False}
+    start = [weight.double().sum().item() for weight in tuner.module.state_dict().values()]
+    texts = tuner.encoder.tokenize([u.text for u in utterances])
+    data = [repr(u) for u in utterances]
+    return digest(origin | {"settings": recipe}, start, texts, data, code_digest(__name__))

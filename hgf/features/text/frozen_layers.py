@@ -9,14 +9,14 @@ from torch import Tensor, nn
 
 
 class StandIn(nn.Module):
-    """In a layer's place: it keeps its input, and gives `states`, or else that input."""
+    """Takes a layer's place. It keeps its input, and gives `states`, or else that input."""
 
     def __init__(self, layer: nn.Module, states: Tensor | None, in_tuple: bool) -> None:
         super().__init__()
-        self.states, self.in_tuple = states, in_tuple
-        self.attention_type = getattr(
-            layer, "attention_type", None
-        )  # ModernBERT picks masks by it.
+        self.states = states
+        self.in_tuple = in_tuple
+        # ModernBERT picks each layer's mask by this.
+        self.attention_type = getattr(layer, "attention_type", None)
 
     def forward(self, hidden_states: Tensor, *_: Any, **__: Any) -> Any:
         self.received = hidden_states
@@ -26,17 +26,18 @@ class StandIn(nn.Module):
 
 @dataclass(frozen=True)
 class Cut:
-    """The model's own forward pass still runs, and builds its masks and positions."""
+    """Skips the layers below or above `at`. The model still builds its own masks and positions."""
 
     layers: nn.ModuleList
     at: int
     in_tuple: bool  # Whether this model's layers give their states inside a tuple
 
     def without_lower(self, states: Tensor) -> Any:
+        """A block in which the lower layers give `states`, and do no work."""
         return self._replacing(range(self.at), states)
 
     def without_upper(self) -> Any:
-        """What it yields has `received` the lower layers' output."""
+        """A block that stops at the cut. What it yields has `received` the states there."""
         return self._replacing(range(self.at, len(self.layers)), None)
 
     @contextmanager
