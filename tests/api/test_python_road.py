@@ -41,7 +41,7 @@ from transformers import AutoTokenizer, RobertaModel, logging
 def global_state():
     return dict(
         environment=dict(os.environ),
-        warnings=list(warnings.filters),
+        warnings=set(warnings.filters),
         folder=os.getcwd(),
         deterministic=torch.are_deterministic_algorithms_enabled(),
         tf32=torch.backends.cudnn.allow_tf32,
@@ -55,8 +55,9 @@ before = global_state()
 {examples}
 assert rows["vote_audio"].notna().all()
 assert len(model.history) == 10
-changed = [(before[name], now) for name, now in global_state().items() if now != before[name]]
-assert not changed, changed
+after = global_state()
+assert after["warnings"] == before["warnings"], after["warnings"] ^ before["warnings"]
+assert after == before, [name for name in after if after[name] != before[name]]
 """
 
 

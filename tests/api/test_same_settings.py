@@ -40,7 +40,7 @@ def test_train_starts_from_start_bundle(corpus, start):
 
 def test_adapting_keeps_a_label_that_the_sample_lacks(corpus, start, capsys):
     sample = corpus.query("label != 'anger'").replace({"label": {"joy": "happy"}})
-    adapted = adapt(sample, epochs=6, lr=1e-2)
+    adapted = adapt(sample, epochs=6, lr=2e-3)
     assert set(adapted.labels) == set(start.labels) - {"joy"} | {"happy"}
     assert "keeps every label that it knows, though no training utterance has anger" in (
         capsys.readouterr().err
@@ -48,8 +48,8 @@ def test_adapting_keeps_a_label_that_the_sample_lacks(corpus, start, capsys):
     adapted.save("adapted")
     assert adapted.index.train["epoch"] > 0
     angry = corpus.query("label == 'anger' and split == 'train'")[["text"]]
-    found = [(m.predict(transcript=angry)["emotion"] == "anger").mean() for m in (start, adapted)]
-    assert found[1] > 0.5 * found[0] > 0.25
+    before, after = (m.predict(transcript=angry)["p_anger"].mean() for m in (start, adapted))
+    assert after > 2 / 3 * before > 0.3  # Training against the absent label would halve it.
 
 
 def test_a_corpus_with_a_label_set_of_its_own_keeps_to_it(corpus, start, capsys):
