@@ -16,8 +16,8 @@ from hgf.data.schema import Clip, Utterance
 from hgf.data.store import file_digest
 from hgf.features.audio.is10 import IS10
 from hgf.features.cache import Cache
+from hgf.features.face_crops import FaceCrops
 from hgf.features.registry import FacesSettings
-from hgf.features.visual.crops import FaceCrops
 from hgf.features.visual.extract import FaceFeatures
 from hgf.features.visual.faces import extract_faces
 

@@ -2,9 +2,9 @@
 
 from hgf.data.manifest import read_manifest
 from hgf.data.store import write_json
+from hgf.features.face_crops import FaceCrops
 from hgf.features.fitted import FittedExtractor
 from hgf.features.registry import needs_face_crops
-from hgf.features.visual.crops import FaceCrops
 from hgf.vectors import Vectors
 from hgf.workspace import paths
 from hgf.workspace.stage import stage

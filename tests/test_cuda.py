@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from hgf.doctor.checks import checks
-from hgf.features.visual.crops import FaceCrops
+from hgf.features.face_crops import FaceCrops
 from hgf.features.visual.extract import FaceFeatures
 from tests.encoders import write_tiny_speech_encoder
 from tests.features.test_audio import audio_extractor, speaking

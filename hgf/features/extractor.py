@@ -11,7 +11,7 @@ from hgf.compute.progress import progress
 from hgf.data.schema import Utterance
 from hgf.errors import UserError
 from hgf.features.cache import Cache
-from hgf.features.visual.crops import FaceCrops
+from hgf.features.face_crops import FaceCrops
 from hgf.media.container import UnreadableMedia
 from hgf.vectors import Vectors
 

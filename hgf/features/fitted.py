@@ -14,8 +14,8 @@ from hgf.data.store import atomic, read_json, write_json
 from hgf.errors import UserError
 from hgf.features.cache import Cache
 from hgf.features.extractor import Extractor
+from hgf.features.face_crops import FaceCrops
 from hgf.features.registry import EXTRACTORS
-from hgf.features.visual.crops import FaceCrops
 from hgf.vectors import Vectors
 
 # What `fit` writes: the extractor's own files, what a bundle keeps of it, and how it was made

@@ -34,7 +34,8 @@ def test_python_gives_the_probabilities_of_dvc_repro(finished):
 # In a new process, so that the first snapshot comes before any call of hgf's.
 WATCHED = """
 import os, warnings
-import cv2, matplotlib.pyplot, opensmile, pandas, scipy.optimize, sklearn.metrics, torch._dynamo
+# These add warning filters of their own as they are imported.
+import cv2, opensmile, pandas, requests, ruamel.yaml, scipy.optimize, sklearn.metrics, torch._dynamo
 from huggingface_hub import constants
 from transformers import AutoTokenizer, RobertaModel, logging
 

@@ -6,7 +6,7 @@ from hgf.corpora.readers.meld import read_meld
 from hgf.data.schema import Clip
 from hgf.errors import UserError
 from hgf.features.audio.is10 import describe_clips
-from hgf.features.visual.crops import FaceCrops
+from hgf.features.face_crops import FaceCrops
 from hgf.features.visual.densenet import load_network
 from hgf.features.visual.detector import locate_model
 from hgf.features.visual.extract import FaceFeatures

@@ -16,8 +16,8 @@ from hgf.data.schema import Utterance
 from hgf.data.store import file_digest
 from hgf.errors import UserError
 from hgf.features.extractor import Extractor
+from hgf.features.face_crops import FaceCrops
 from hgf.features.registry import FacesSettings
-from hgf.features.visual.crops import FaceCrops
 from hgf.vectors import Vectors
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ import numpy as np
 from hgf.data.schema import Box, Clip, Utterance
 from hgf.features.cache import Cache
 from hgf.features.clips import ClipResult, ClipWork, extract_clips
-from hgf.features.visual.crops import FaceCrops
+from hgf.features.face_crops import FaceCrops
 from hgf.features.visual.detector import detect_faces, locate_model, one_thread
 from hgf.features.visual.framing import crop_face
 from hgf.features.visual.tracking import Sighting, follow, likeliest_speaker
