@@ -10,6 +10,7 @@ from hgf.cli.corpus import audit, export
 from hgf.cli.doctor import doctor
 from hgf.cli.evaluate import evaluate
 from hgf.cli.faces import faces
+from hgf.cli.findings import agree, sample, summary
 from hgf.cli.predict import predict
 from hgf.cli.study import study
 from hgf.cli.workspace import init, new, upgrade
@@ -23,7 +24,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(faces, name="faces")
-for command in (predict, evaluate, audit, export, init, new, study, upgrade, doctor):
+for command in (predict, summary, sample, agree):
+    app.command()(command)
+for command in (evaluate, audit, export, init, new, study, upgrade, doctor):
     app.command()(command)
 app.command("app")(serve_app)
 

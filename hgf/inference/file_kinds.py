@@ -10,8 +10,9 @@ from hgf.compute.progress import collecting_notes
 from hgf.conversation.from_transcript import Transcript, read_transcript
 from hgf.conversation.options import ReadOptions
 from hgf.conversation.recording import TABLE_SUFFIXES, TEXT_SUFFIXES
+from hgf.files.paths import is_within, whole
 from hgf.inference.file_names import MEDIA_SUFFIXES, NOT_A_TRANSCRIPT
-from hgf.writing.run_record import RECORD, RunRecord
+from hgf.writing.run_record import COPIES, RECORD, RunRecord
 
 # Only these can be a result, or name media files of their own.
 WORTH_A_LOOK = (*TABLE_SUFFIXES, ".json", ".jsonl", ".vtt", ".eaf", ".textgrid", ".html", ".htm")
@@ -60,9 +61,13 @@ class Survey:
         seen = set()
         for name, subfolders, names in os.walk(top, onerror=refused, followlinks=True):
             folder = Path(name)
-            is_repeat = folder.resolve() in seen
-            if is_repeat or not is_within(self.within, folder):
-                self.leave_out(folder, "a folder that is read already" if is_repeat else OUTSIDE)
+            if not is_within(self.within, folder):
+                self.leave_out(folder, OUTSIDE)
+            elif folder.resolve() in seen:
+                self.leave_out(folder, "a folder that is read already")
+            elif COPIES in names:
+                self.leave_out(folder, "a summary's copies of results")
+            if self.is_left_out(folder):
                 subfolders.clear()
                 continue
             seen.add(folder.resolve())
@@ -164,13 +169,3 @@ def read_quietly(path: Path, options: ReadOptions) -> Transcript | None:
             return read_transcript(path, options)
     except Exception:
         return None
-
-
-def whole(path: Path) -> Path:
-    """The absolute path, with links left as they are."""
-    return Path(os.path.abspath(path))  # noqa: PTH100
-
-
-def is_within(folder: Path | None, path: Path) -> bool:
-    """Whether `path` is in `folder` once links are followed. With no folder, any path is."""
-    return folder is None or Path(os.path.realpath(path)).is_relative_to(folder.resolve())

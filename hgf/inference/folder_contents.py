@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hgf.conversation.options import ReadOptions
+from hgf.files.paths import is_within, whole
 from hgf.inference.batch import job_state, label_job, settings_digest
-from hgf.inference.file_kinds import is_within, whole
 from hgf.inference.pairing import Job, find_jobs
 from hgf.inference.results_folder import ResultsFolder
 from hgf.writing.file_formats import Format

@@ -1,6 +1,5 @@
 """Which recordings and transcripts belong together. Every file is paired, alone, or left out."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +7,8 @@ from pathlib import Path
 
 from hgf.conversation.options import ReadOptions
 from hgf.errors import UserError
-from hgf.inference.file_kinds import Kind, Survey, whole
+from hgf.files.paths import shared_folder, whole
+from hgf.inference.file_kinds import Kind, Survey
 from hgf.inference.file_names import (
     meeting_name,
     names_answered_to,
@@ -69,8 +69,7 @@ def find_jobs(
         within: A folder outside which no link, and no path in a table, may lead.
     """
     survey = Survey(given, options or ReadOptions(), within)
-    folders = [whole(path if path.is_dir() else path.parent) for path in given]
-    root = Path(os.path.commonpath(folders))
+    root = shared_folder(given)
     recordings = survey.all_of(Kind.recording)
     texts = survey.all_of(Kind.transcript)
     if transcripts:

@@ -1,6 +1,5 @@
 """A folder with a result for each conversation, in which nobody's work is ever lost."""
 
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count
@@ -12,7 +11,8 @@ from hgf.conversation.options import ReadOptions
 from hgf.data.store import file_digest
 from hgf.errors import UserError
 from hgf.files.backups import keep_backup
-from hgf.inference.file_kinds import is_within, read_quietly, whole
+from hgf.files.paths import is_within, way_between, whole
+from hgf.inference.file_kinds import read_quietly
 from hgf.inference.pairing import Job
 from hgf.results.result import Result
 from hgf.writing.file_formats import Format
@@ -139,11 +139,7 @@ class ResultsFolder:
         return is_same_conversation(old, new) or is_same_conversation(new, old)
 
     def _way_to(self, job: Job) -> str:
-        source = job.source.parent.resolve() / job.source.name
-        folder = self.folder.resolve()
-        if source.drive != folder.drive:  # On Windows, no relative path joins two drives.
-            return source.as_posix()
-        return Path(os.path.relpath(source, folder)).as_posix()
+        return way_between(self.folder.resolve(), job.source.parent.resolve() / job.source.name)
 
     def _require_within(self, path: Path) -> None:
         if not is_within(self.within, path):

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 RECORD = ".hgf-results"
+COPIES = ".hgf-copies"  # It marks the pages that a summary made, so that none is counted twice.
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""From many results to findings: a summary, a sample to label, and agreement between people."""
