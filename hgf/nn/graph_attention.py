@@ -25,6 +25,7 @@ class GAT(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.conv = geometric.nn.GATConv(width, width // heads, heads, add_self_loops=False)
+        _start_small(self.conv.lin.weight)
         self.register_load_state_dict_pre_hook(_migrate_gat)
 
     def forward(self, x: Tensor, edges: Tensor) -> Tensor:
@@ -45,6 +46,9 @@ class GATv2(nn.Module):
         super().__init__()
         self.types = types
         self.conv = geometric.nn.GATv2Conv(width, width // heads, heads, add_self_loops=False)
+        _start_small(self.conv.lin_l.weight)
+        _start_small(self.conv.lin_r.weight)
+        nn.init.zeros_(self.conv.lin_r.bias)
         if types:
             # Looking a type up is faster than the linear layer on one-hot rows that it replaces.
             self.conv.lin_edge = nn.Embedding(types, width)
@@ -54,6 +58,12 @@ class GATv2(nn.Module):
         if self.types and edge_type is None:
             raise ValueError(f"This GATv2 has {self.types} types of edge, so it needs edge_type.")
         return self.conv(x, edges, edge_type if self.types else None)
+
+
+def _start_small(weight: Tensor) -> None:
+    """Start as `nn.Linear` does. From PyTorch Geometric's larger weights, a stack learns worse."""
+    bound = weight.shape[1] ** -0.5
+    nn.init.uniform_(weight, -bound, bound)
 
 
 def _migrate_gat(_layer: GAT, weights: dict[str, Tensor], prefix: str, *_: Any) -> None:
