@@ -3,31 +3,68 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 from hgf.conversation.channels import on_channel
-from hgf.corpora.readers.table import check_rows, clips_of, stated_splits, times_of
+from hgf.conversation.table_columns import under_our_names
+from hgf.corpora.columns import Columns
+from hgf.corpora.readers.table import (
+    clips_of,
+    require_times_throughout,
+    stated_splits,
+    tables_in,
+    times_of,
+)
+from hgf.corpora.result_rows import emotion_was_typed_over
 from hgf.data.flags import READING_FLAGS
 from hgf.data.result_columns import (
     OF_THE_PERSON,
     OF_THE_TURN,
-    PROBABILITY,
     is_result,
     is_the_models,
 )
 from hgf.data.schema import Clip
 from hgf.data.turn import Turn
-from hgf.files.cells import CHECKED_WORDS, parse_channel, parse_checked, parse_number
+from hgf.files.cells import CHECKED_WORDS, parse_channel, parse_checked, parse_number, parse_time
 from hgf.files.sheets import NO_RESULT, Row
 from hgf.files.text import clean_text, without_escapes
-from hgf.transcripts.timing import in_seconds
+from hgf.transcripts.timing import complete_times, in_seconds, require_readable_times
 
 LANGUAGE_CODE = re.compile("[a-z]{2,3}")
 
 
-def turns_of_table(rows: Sequence[Row], folder: Path) -> list[Turn]:
-    """A turn for each row of a user's table. The paths of clips start at `folder`."""
-    check_rows(list(rows), labelled=False)
+def turns_of_table(rows: list[Row], folder: Path, columns: Columns) -> list[Turn]:
+    """A turn for each row of a user's table, in its order.
+
+    Args:
+        rows: The rows under the table's own names.
+        folder: Where the paths of clips start.
+        columns: For each of our columns, the table's own that make it.
+    """
+    rows = [row for table in tables_in(rows) for row in under_our_names(table, columns)]
+    names = rows[0].columns
+    has_only_starts = "start" in names and not any(row["end"] or row["media"] for row in rows)
+    if not has_only_starts:
+        return turns_of_rows(rows, folder)
+    untimed = [replace(row, cells=row.cells | {"start": ""}) for row in rows]
+    pairs = zip(turns_of_rows(untimed, folder), rows, strict=True)
+    turns = [replace(turn, start=row.parse("start", parse_time)) for turn, row in pairs]
+    return with_loose_times(turns, rows[0].path)
+
+
+def with_loose_times(turns: Sequence[Turn], source: Path | str) -> list[Turn]:
+    """Estimate the times that each dialogue's turns lack, as for a transcript."""
+    completed = []
+    for _, dialogue in groupby(turns, key=lambda turn: turn.dialogue):
+        completed += complete_times(list(dialogue), keep_wordless=True)
+    require_readable_times(completed, source)
+    return completed
+
+
+def turns_of_rows(rows: list[Row], folder: Path) -> list[Turn]:
+    """A turn for each row that is already under our names. Clips' paths start at `folder`."""
+    require_times_throughout(rows)
     read = ["start", "end", "speaker", "text", "dialogue", "utterance", "label"]
     # A user's columns of these names are ours only if they hold what ours would.
     if all(LANGUAGE_CODE.fullmatch(row["language"] or "en") for row in rows):
@@ -65,7 +102,7 @@ def turns_of_result(rows: Sequence[Row], folder: Path) -> list[Turn]:
             checked=row.parse("checked", parse_checked),
             edited=tuple(row["edited"].split()),
         )
-        if _emotion_was_typed_over(row) and not turn.trusted_label:
+        if emotion_was_typed_over(row) and not turn.trusted_label:
             turn = replace(turn, label=_cell(row, "emotion"), checked=True)
         turns.append(turn)
     return turns
@@ -87,23 +124,6 @@ def in_todays_format(rows: list[Row]) -> list[Row]:
 
 def holds_result(rows: Sequence[Row]) -> bool:
     return is_result(rows[0].columns)
-
-
-def probabilities_in(row: Row) -> dict[str, float]:
-    """Each label's, as a result's row has them. Empty for a turn that no model has seen."""
-    probabilities = {}
-    for column, heading in row.headings.items():
-        if column.startswith(PROBABILITY) and row[column]:
-            probabilities[heading[len(PROBABILITY) :]] = row.parse(column, parse_number) or 0.0
-    return probabilities
-
-
-def _emotion_was_typed_over(row: Row) -> bool:
-    """People correct a spreadsheet where they see the mistake, and not under `label`."""
-    probabilities = probabilities_in(row)
-    if not (probabilities and row["emotion"]):
-        return False
-    return probabilities.get(row["emotion"], -1) < max(probabilities.values())
 
 
 def _turn(row: Row, folder: Path, kept: dict[str, str]) -> Turn:

@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from hgf.errors import UserError
+from hgf.files.signatures import refuse_unread_kinds
 from hgf.media.arrays import Media, Timed, write_recording
 from hgf.media.container import UnreadableMedia
 from hgf.media.probe import Probe, probe
@@ -20,6 +21,8 @@ GivenMedia = str | PathLike[str] | Media | Timed
 
 @dataclass(frozen=True)
 class Recording:
+    """A file with sound or picture, and what probing found in it."""
+
     path: Path
     name: str  # For messages
     holds: Probe
@@ -28,6 +31,7 @@ class Recording:
 
 @contextmanager
 def opened(media: GivenMedia | None) -> Iterator[Recording | None]:
+    """The recording, checked. Arrays are written to a file that lasts as long as the block."""
     if media is None or (isinstance(media, str) and not media):
         yield None
     elif isinstance(media, str | PathLike):
@@ -45,6 +49,8 @@ def opened(media: GivenMedia | None) -> Iterator[Recording | None]:
 def _checked(path: Path) -> Recording:
     if path.suffix.lower() in TEXT_SUFFIXES:
         raise UserError(f"{path} is not a recording, and a transcript has been given already.")
+    if path.is_file():
+        refuse_unread_kinds(path)
     found = probe(path)
     if not found.exists:
         raise UserError(f"{path} is not a file. A recording is a local file, never a URL.")

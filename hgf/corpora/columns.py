@@ -1,101 +1,118 @@
 """Which of a table's columns are ours, and which options would read one that is refused."""
 
-import difflib
 import shlex
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from hgf.corpora.corpus import Finding
+from hgf.corpora.likely_columns import COLUMNS as COLUMNS
+from hgf.corpora.likely_columns import (
+    CUTS,
+    IDS,
+    OURS,
+    REQUIRED,
+    SAMPLE,
+    guess_columns,
+)
 from hgf.errors import UserError
-from hgf.files.cells import SPLIT_NAMES, parse_label
-from hgf.files.sheets import Row, column_name
+from hgf.files.column_names import column_name
+from hgf.files.sheets import Row
 
-COLUMNS = (
-    "dialogue", "utterance", "speaker", "text", "media", "start", "end", "label", "split",
-    "gender", "channel", "region", "face", "audio_clip", "group", "media_folder",
-)  # fmt: skip
-REQUIRED = ("dialogue", "speaker")
-IDS = ("dialogue", "utterance", "speaker", "group")  # What these are made from keeps its own use.
 JOINTS = {"text": " ", "media": "/", "audio_clip": "/", "region": " ", "face": " "}  # Else a hyphen
-CUTS = ("start", "end", "channel")
 # A table is refused if it seems to hold one of these under another name.
-WATCHED = (*CUTS, "text", "media", "speaker")
-FOR_TRAINING = ("label", "split")
-OTHER_NAMES = {
-    "dialogue": ("dialog", "conversation", "conv", "call", "meeting", "chat", "recording"),
-    "speaker": ("actor", "character", "participant", "who", "talker", "spk"),
-    "start": ("begin", "onset", "from"),
-    "end": ("stop", "offset", "to"),
-    "text": ("transcript", "transcription", "sentence", "words"),
-    "media": ("audio", "video", "file", "filename", "path", "wav"),
-    "label": ("emotion", "sentiment"),
-    "utterance": ("utt", "turn"),
-    "gender": ("sex",),
-}
-PLACES = ("season", "episode", "session", "scene")  # Those that a table has name a dialogue.
-SAMPLE = 50
-Columns = Mapping[str, Sequence[str]]  # Ours, and the table's own that make it
+WATCHED = (*CUTS, "text", "media", "speaker", "label", "split")
+Columns = Mapping[str, Sequence[str]]  # Each of our columns, with the table's own that make it
 
 
-def parse_columns(given: Any) -> dict[str, list[str]]:
-    """From `corpus.columns`, where several are a list or are joined by +."""
+def parse_columns(given: Any, required: Sequence[str] = REQUIRED) -> dict[str, list[str]]:
+    """Check `corpus.columns` or `--column`, where several columns are a list or are joined by +.
+
+    Args:
+        given: A mapping from our names to theirs, or None.
+        required: Our columns that may not be mapped to nothing.
+    """
     if not isinstance(given or {}, Mapping):
         raise ValueError("Write it like {text: Utterance, dialogue: Season+Episode}")
     columns = {}
     for key, theirs in (given or {}).items():
-        if (ours := column_name(str(key))) not in COLUMNS:
-            raise ValueError(f"Our column comes first, and is one of {', '.join(COLUMNS)}")
+        ours = column_name(str(key))
+        if ours not in OURS:
+            raise ValueError(f"Our column comes first, and is one of {', '.join(OURS)}")
         parts = theirs if isinstance(theirs, list | tuple) else str(theirs or "").split("+")
         columns[ours] = [str(part).strip() for part in parts if str(part).strip()]
-        if ours in REQUIRED and not columns[ours]:
+        if ours in required and not columns[ours]:
             raise ValueError(f"Name the column that holds the {ours}")
     return columns
 
 
-def needed(columns: Columns) -> list[str]:
-    """The columns that a table must have."""
+def needed(columns: Columns, required: Sequence[str] = REQUIRED) -> list[str]:
+    """The columns that a table must have: those that are mapped, and the rest of `required`."""
     theirs = [column_name(part) for parts in columns.values() for part in parts]
-    return [*theirs, *(name for name in REQUIRED if name not in columns)]
+    return [*theirs, *(name for name in required if name not in columns)]
 
 
-def renamed(rows: Sequence[Row], columns: Columns) -> list[Row]:
+def renamed(rows: Sequence[Row], columns: Columns, required: Sequence[str] = REQUIRED) -> list[Row]:
     """One table's rows under our names. It is refused if it lacks a column that is needed."""
-    if not (absent := [name for name in needed(columns) if name not in rows[0].columns]):
+    absent = [name for name in needed(columns, required) if name not in rows[0].columns]
+    if not absent:
         return _renamed(rows, columns)
-    usable = {
-        ours: parts
-        for ours, parts in columns.items()
-        if {*map(column_name, parts)}.isdisjoint(absent)
-    }
+    usable = {}
+    written = {}
+    for ours, parts in columns.items():
+        written |= {column_name(part): part for part in parts}
+        if {*map(column_name, parts)}.isdisjoint(absent):
+            usable[ours] = parts
     sample = [replace(row, columns=_names(row, usable)) for row in rows[:SAMPLE]]
-    written = {column_name(part): part for parts in columns.values() for part in parts}
-    raise _refusal(sample, f"no column '{written.get(absent[0], absent[0])}'")
+    guessed = guess_columns(sample, for_training=bool(required))
+    guessed |= {ours: ["NAME"] for ours in required if ours not in (*sample[0].columns, *guessed)}
+    raise refusal(sample[0], f"no column '{written.get(absent[0], absent[0])}'", guessed)
 
 
-def check_columns(rows: Sequence[Row], labelled: bool) -> list[Finding]:
+def refuse_near_names(rows: Sequence[Row], guessed: Columns) -> None:
     """Ignoring `start_time` would give every row the whole recording, so near names stop us."""
-    first, guessed = rows[0], _guess(rows[:SAMPLE], labelled)
-    for ours in (name for name in guessed if name in (*WATCHED, *FOR_TRAINING)):
-        problem = f"a column '{guessed[ours][0]}' but no '{ours}'"
-        if labelled:
-            raise _refusal(rows[:SAMPLE], problem, f" If it means something else: --column {ours}=")
-        raise UserError(
-            f"{first.path} has {problem}. Rename it to '{ours}', "
-            f"or add an empty '{ours}' column if it means something else."
-        )
+    for ours, theirs in guessed.items():
+        if ours in WATCHED:
+            problem = f"a column '{theirs[0]}' but no '{ours}'"
+            raise refusal(
+                rows[0], problem, guessed, f" If it means something else: --column {ours}="
+            )
+
+
+def unknown_columns(first: Row) -> list[Finding]:
+    """A finding for each column of this row's table that a corpus does not use."""
+    table = Path(first.path).name
     return [
-        Finding("unknown_column", None, f"{Path(first.path).name}: the column '{n}' is not used.")
-        for n in first.columns
-        if n not in COLUMNS
+        Finding("unknown_column", None, f"{table}: the column '{name}' is not used.")
+        for name in first.columns
+        if name not in OURS
     ]
 
 
+def refusal(first: Row, problem: str, guessed: Columns, remark: str = "") -> UserError:
+    """An error that lists the table's columns, and ends with the options for those `guessed`."""
+    typed = " ".join(option(first, ours, theirs) for ours, theirs in guessed.items())
+    return UserError(
+        f"{first.path} has {problem}. Its columns are {first.listed_columns()}.{remark}\n"
+        "Say which are ours (`columns` in Python, corpus.columns in a workspace), with "
+        f"{typed or '--column OURS=THEIRS'}"
+    )
+
+
+def option(first: Row, ours: str, theirs: Sequence[str]) -> str:
+    """One `--column` as it is typed in a shell, with the names as the file spells them."""
+    headings = "+".join(first.headings.get(name, name) for name in theirs)
+    return f"--column {shlex.quote(f'{ours}={headings}')}"
+
+
 def _names(row: Row, columns: Columns) -> list[str]:
-    used = {column_name(part) for parts in columns.values() for part in parts}
-    moved = {column_name(part) for ours in columns.keys() - set(IDS) for part in columns[ours]}
-    kept = [n for n in row.columns if n not in moved and (n in COLUMNS or n not in used)]
+    """The columns after mapping. One of ours that makes an id keeps its own use too."""
+    gone = set()
+    for ours, parts in columns.items():
+        names = {column_name(part) for part in parts}
+        gone |= names - set(COLUMNS) if ours in IDS else names
+    kept = [name for name in row.columns if name not in gone]
     return list(dict.fromkeys([*kept, *columns]))
 
 
@@ -111,72 +128,10 @@ def _renamed(rows: Sequence[Row], columns: Columns) -> list[Row]:
         cells = {name: row.cells[name] for name in kept if name in row.cells}
         for ours, theirs in sources.items():
             parts = [row.required(name) if ours == "dialogue" else row[name] for name in theirs]
-            if cell := JOINTS.get(ours, "-").join(filter(None, parts)):
+            cell = JOINTS.get(ours, "-").join(filter(None, parts))
+            if cell:
                 cells[ours] = cell
             if ours == "dialogue" and ids.setdefault(cell, parts) != parts:
                 raise row.error(f"two dialogues would be named {cell}. Join them in another order.")
         result.append(replace(row, columns=names, cells=cells))
     return result
-
-
-def _refusal(rows: Sequence[Row], problem: str, otherwise: str = "") -> UserError:
-    first, guessed = rows[0], _guess(rows, labelled=True)
-    options = {
-        ours: "+".join(first.headings.get(name, name) for name in theirs)
-        for ours, theirs in guessed.items()
-    }
-    options |= {ours: "NAME" for ours in REQUIRED if ours not in (*first.columns, *options)}
-    typed = (f"--column {shlex.quote(f'{ours}={theirs}')}" for ours, theirs in options.items())
-    return UserError(
-        f"{first.path} has {problem}. Its columns are {first.listed_columns()}.{otherwise}\n"
-        f"Say which are ours (corpus.columns), with {' '.join(typed) or '--column OURS=THEIRS'}"
-    )
-
-
-def _guess(rows: Sequence[Row], labelled: bool) -> dict[str, list[str]]:
-    """For each of our columns that the table lacks, those that seem to hold it."""
-    header = list(rows[0].columns)
-    guessed: dict[str, list[str]] = {}
-    if "text" not in header and "utterance" in header and _mostly(rows, "utterance", _is_words):
-        guessed["text"] = ["utterance"]
-        header.remove("utterance")
-    unknown = [name for name in header if name not in COLUMNS]
-    wanted = (*REQUIRED, "text", "media", *CUTS, *FOR_TRAINING, "utterance", "gender")
-    for ours in wanted if labelled else WATCHED:
-        nothing_to_cut = labelled and {"media", "audio_clip"}.isdisjoint([*header, *guessed])
-        if ours in (*header, *guessed) or (ours in CUTS and nothing_to_cut):
-            continue
-        near = _near(ours, unknown)[:1]
-        if ours == "split":
-            near = near or [name for name in unknown if _mostly(rows, name, _is_split)][:1]
-        if ours == "dialogue":
-            near = near or [name for place in PLACES for name in _named(unknown, [place], True)]
-        if near:
-            guessed[ours] = near
-            unknown = [name for name in unknown if name not in near]
-    return {ours: guessed[ours] for ours in COLUMNS if ours in guessed}
-
-
-def _near(ours: str, unknown: Sequence[str]) -> list[str]:
-    near = _named(unknown, [ours], ours in IDS)
-    near += [name for name in unknown if name.startswith(ours) or ours in name.split("_")]
-    near += difflib.get_close_matches(ours, unknown, cutoff=0.8)
-    return near + _named(unknown, OTHER_NAMES.get(ours, ()), ours in IDS)
-
-
-def _named(unknown: Sequence[str], words: Iterable[str], is_id: bool) -> list[str]:
-    ends = ("", "_id", "id") if is_id else ("",)
-    return [name for word in words for end in ends if (name := word + end) in unknown]
-
-
-def _mostly(rows: Sequence[Row], column: str, holds: Callable[[str], bool]) -> bool:
-    cells = [cell for row in rows if (cell := row.cells.get(column))]
-    return 2 * sum(map(holds, cells)) > len(cells)
-
-
-def _is_words(cell: str) -> bool:
-    return " " in cell or cell.endswith(tuple(".?!…。？！"))
-
-
-def _is_split(cell: str) -> bool:
-    return parse_label(cell[:20]) in SPLIT_NAMES

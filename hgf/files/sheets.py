@@ -1,7 +1,6 @@
-"""Rows from a CSV, TSV or xlsx file, however it was saved. Every cell stays text."""
+"""Rows from a table in any kind of file, however it was saved. Every cell stays text."""
 
 import csv
-import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,21 +13,29 @@ from typing import Any, TypeVar
 from hgf.data.schema import Split
 from hgf.errors import UserError
 from hgf.files.cells import split_named_in, value_text
+from hgf.files.column_names import column_name
+from hgf.files.records import JSON_SUFFIXES, parse_json, record_lists
+from hgf.files.signatures import require_transcript
 from hgf.files.spreadsheet import unmarked
-from hgf.files.text import MAX_CHARACTERS, read_lines, trimmed
+from hgf.files.text import MAX_CHARACTERS, note_left_out, read_lines, read_text, trimmed
+from hgf.files.word import read_word_file
 from hgf.files.workbook import NO_RESULT as NO_RESULT
 from hgf.files.workbook import Grid, visible_sheets
 
-MAX_ROWS, MAX_COLUMNS = 500_000, 1000
+MAX_ROWS = 500_000
+MAX_COLUMNS = 1000
 ROWS_ABOVE_HEADER = 50
 LISTED_COLUMNS = 30
 SEPARATORS = ",;\t|"
 Value = TypeVar("Value")
 IsHeader = Callable[[Collection[str]], bool]
+Top = list[list[str]]  # The first rows of a file in which no header was found
 
 
 @dataclass(frozen=True)
 class Row:
+    """One row of a table, which knows its place so that an error can name it."""
+
     path: Path | str  # Or what to call a sheet, or records that are in no file
     number: int
     columns: Sequence[str]
@@ -71,30 +78,60 @@ class NoHeader(UserError):
 
 
 def read_rows(
-    path: Path, required: Sequence[str], any_of: Sequence[str] = (), encoding: str | None = None
+    path: Path,
+    required: Sequence[str],
+    encoding: str | None = None,
+    or_header: IsHeader = lambda _: False,
 ) -> list[Row]:
-    """The rows under the first one that names all of `required`, and one of `any_of` if given.
+    """The rows under a table's header. Sheets that are named for splits are one table.
 
-    Column names come in lower_snake_case. Sheets that are named for splits are one table.
+    Args:
+        path: A CSV, TSV, xlsx, Word, JSON or JSONL file.
+        required: The header is the first row with all these names, in lower_snake_case.
+        encoding: The text's encoding, if it is not to be detected.
+        or_header: Given a row's names, says whether it will do as the header without `required`.
     """
-
-    def is_header(names: Collection[str]) -> bool:
-        return set(required) <= set(names) and (not any_of or not set(any_of).isdisjoint(names))
-
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise UserError(f"{path}: this kind of workbook cannot be read. Save it as xlsx or CSV.")
-    if path.suffix.lower() == ".xlsx":
-        rows, top = _from_workbook(path, is_header)
-    else:
-        rows, top = _from_text(path, is_header, encoding)
+    rows, top = _read(path, lambda names: set(required) <= set(names) or or_header(names), encoding)
     if rows:
         return rows
-    wanted = ", ".join([*required, " or ".join(any_of)] if any_of else required)
     found = _under_likeliest_header(path, top)
     listed = f"Its columns are {found[0].listed_columns()}." if found else "Add one."
-    error = NoHeader(f"{path} has no header row with the columns {wanted}. {listed}")
+    error = NoHeader(f"{path} has no header row with the columns {', '.join(required)}. {listed}")
     error.rows = found
     raise error
+
+
+def read_any_rows(path: Path, is_header: IsHeader, encoding: str | None = None) -> list[Row]:
+    """The rows under the first that `is_header` accepts, or else under the likeliest header."""
+    rows, top = _read(path, is_header, encoding)
+    if rows and not _is_under_a_value(rows):
+        return rows
+    if rows:
+        _, top = _read(path, lambda _: False, encoding)
+    found = _under_likeliest_header(path, top)
+    if not found:
+        raise UserError(f"{path} holds no rows.")
+    return read_rows(path, found[0].columns, encoding)
+
+
+def _read(path: Path, is_header: IsHeader, encoding: str | None) -> tuple[list[Row], Top]:
+    """The rows, or else the top of what is most like a table."""
+    require_transcript(path)
+    suffix = path.suffix.lower()
+    if suffix == ".xlsx":
+        return _from_workbook(path, is_header)
+    if suffix == ".docx":
+        return _from_word(path, is_header)
+    if suffix in JSON_SUFFIXES:
+        return _from_json(path, is_header, encoding)
+    return _from_text(path, is_header, encoding)
+
+
+def _is_under_a_value(rows: list[Row]) -> bool:
+    """Whether a row was taken for the header because its `type`, say, is `text`."""
+    sample = rows[:ROWS_ABOVE_HEADER]
+    repeats = sum(row.cells.get("text") == "text" for row in sample)
+    return rows[0].number > 2 and 2 * repeats > len(sample)
 
 
 def rows_of(
@@ -138,16 +175,38 @@ def joined(source: Path, tables: Iterable[tuple[Split, list[Row]]]) -> list[Row]
     return rows
 
 
-def column_name(heading: str) -> str:
-    return re.sub(r"[\s_\ufeff-]+", "_", heading.casefold()).strip("_")
+def _from_json(path: Path, is_header: IsHeader, encoding: str | None) -> tuple[list[Row], Top]:
+    content = parse_json(path, read_text(path, encoding))
+    rows = rows_of(record_lists(path, content, is_header)[0].records(), str(path), verbatim=True)
+    if is_header(rows[0].columns):
+        return rows, []
+    header = [rows[0].headings[name] for name in rows[0].columns]
+    below = [[row[name] for name in row.columns] for row in rows[:ROWS_ABOVE_HEADER]]
+    return [], [header, *below]
 
 
-def _from_workbook(path: Path, is_header: IsHeader) -> tuple[list[Row], list[list[str]]]:
+def _from_word(path: Path, is_header: IsHeader) -> tuple[list[Row], Top]:
+    document = read_word_file(path)
+    table = document.table
+    if not table:
+        raise UserError(f"{path} is mostly paragraphs, not a table.")
+    top = table[: ROWS_ABOVE_HEADER + 1]
+    for index, header in enumerate(top):
+        if is_header({*map(column_name, header)}):
+            beside = [cells for cells in document.blocks if len(cells) != len(header)]
+            note_left_out(path, [" ".join(cells) for cells in [*beside, *table[:index]]])
+            grid = enumerate(table[index + 1 :], start=index + 2)
+            return _require_some(path, _rows_under(path, header, grid)), []
+    return [], top
+
+
+def _from_workbook(path: Path, is_header: IsHeader) -> tuple[list[Row], Top]:
     """The rows, or else the top of the sheet that is most like a table."""
     tables: dict[str, list[Row]] = {}
-    tops: list[list[list[str]]] = []
+    tops: list[Top] = []
     for title, grid in visible_sheets(path, MAX_COLUMNS + 1):
-        tops.append(top := [])
+        top: Top = []
+        tops.append(top)
         for _, cells in islice(grid, ROWS_ABOVE_HEADER + 1):
             top.append(cells)
             if is_header({*map(column_name, cells)}):
@@ -168,9 +227,7 @@ def _from_workbook(path: Path, is_header: IsHeader) -> tuple[list[Row], list[lis
     return joined(path, named), []
 
 
-def _from_text(
-    path: Path, is_header: IsHeader, encoding: str | None
-) -> tuple[list[Row], list[list[str]]]:
+def _from_text(path: Path, is_header: IsHeader, encoding: str | None) -> tuple[list[Row], Top]:
     """The rows, split by the separator that is found in the header, or else the file's top."""
     lines = read_lines(path, encoding)
     top = lines[: ROWS_ABOVE_HEADER + 1]
@@ -178,23 +235,26 @@ def _from_text(
         for separator in sorted(SEPARATORS, key=line.count, reverse=True):
             if is_header({column_name(cell.replace('"', "")) for cell in line.split(separator)}):
                 grid = _split(path, lines[index:], separator, above=index)
-                if is_header({*map(column_name, header := next(grid)[1])}):
+                _, header = next(grid)
+                if is_header({*map(column_name, header)}):
                     return _require_some(path, _rows_under(path, header, grid)), []
     separator = max(SEPARATORS, key=lambda mark: median_low(_counts(mark, top)))
-    return [], [next(csv.reader([line[:MAX_CHARACTERS]], delimiter=separator)) for line in top]
+    shortened = [line[:MAX_CHARACTERS] for line in top]
+    return [], list(csv.reader(shortened, delimiter=separator, skipinitialspace=True))
 
 
 def _counts(mark: str, lines: list[str]) -> list[int]:
     return [line.count(mark) for line in lines if line] or [0]
 
 
-def _under_likeliest_header(path: Path, top: list[list[str]]) -> list[Row]:
+def _under_likeliest_header(path: Path, top: Top) -> list[Row]:
     """A title has fewer cells than most rows. With nothing under the header, one empty row."""
     filled = [cells for cells in top if any(cells)]
     if not filled:
         return []
     widths = [sum(map(bool, cells)) for cells in filled]
-    header, *below = filled[next(n for n, w in enumerate(widths) if w >= median_low(widths)) :]
+    first = next(n for n, width in enumerate(widths) if width >= median_low(widths))
+    header, *below = filled[first:]
     names = [column_name(heading) for heading in header]
     headings = {name: heading.strip() for name, heading in zip(names, header, strict=True) if name}
     return [
@@ -224,7 +284,8 @@ def _rows_under(path: Path | str, written: list[str], grid: Grid) -> list[Row]:
         if not any(cells) or _repeats(header, cells):
             continue
         filled = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
-        rows.append(row := Row(path, number, names, filled, headings))
+        row = Row(path, number, names, filled, headings)
+        rows.append(row)
         if any(cells[len(header) :]):
             raise row.error("it has more cells than the header. Quote text that holds a separator.")
         _require_few(path, rows)
@@ -256,8 +317,11 @@ def _split(path: Path, lines: list[str], separator: str, above: int) -> Grid:
         for number, cells in enumerate(reader, start=above + 1):
             yield number, cells
     except csv.Error as error:
-        too_long = f"a cell is past the limit of {MAX_CHARACTERS:,} characters"
-        reason = too_long if "field limit" in str(error) else error
+        reason = str(error)
+        if "field limit" in reason:
+            reason = f"a cell is past the limit of {MAX_CHARACTERS:,} characters"
+        elif "end of data" in reason:
+            reason = "the file is cut off here, or a quote is never closed"
         raise UserError(
             f"{path}, row {number + 1}: {reason}. A cell that opens with a quote must end with "
             "one, and quotes inside it are doubled."

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import chardet
@@ -18,9 +19,7 @@ ENCODINGS = (
     "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5hkscs",
 )  # fmt: skip
 # Not U+0085, which is an ellipsis from cp1252 that `clean_text` has yet to repair
-SPACES = "".join(letter for letter in map(chr, range(0x3001)) if letter.isspace()).replace(
-    "\x85", ""
-)
+SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))).replace("\x85", "")
 ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -30,7 +29,7 @@ def require_size(path: Path, size: int) -> None:
 
 
 def encoding_of(path: Path) -> str:
-    """One that is not Unicode is a guess, so a note names it."""
+    """The file's encoding. One that is not Unicode is a guess, so a note names it."""
     require_size(path, path.stat().st_size)
     data = path.read_bytes()
     found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)
@@ -42,7 +41,7 @@ def encoding_of(path: Path) -> str:
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
-    """With every line end as `\\n`. `encoding` overrides the one that is detected."""
+    """The file's text, with every line end as `\\n`. No `encoding` means the detected one."""
     require_size(path, path.stat().st_size)
     encoding = encoding or encoding_of(path)
     try:
@@ -57,8 +56,16 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 
 def read_lines(path: Path, encoding: str | None = None) -> list[str]:
-    """Without their ends. Not `splitlines`, which also breaks at the U+0085 in MELD's text."""
+    """The file's lines. `splitlines` would also break at the U+0085 in MELD's text."""
     return read_text(path, encoding).split("\n")
+
+
+def note_left_out(path: Path, lines: Sequence[str]) -> None:
+    """Tell the user of the lines of a file that are not read as speech."""
+    filled = [line.strip() for line in lines if line.strip()]
+    if filled:
+        count = "1 line" if len(filled) == 1 else f"{len(filled):,} lines"
+        note(f"{path}: left out {count} as not speech, from '{printable(filled[0][:40])}'.")
 
 
 def trimmed(text: str) -> str:

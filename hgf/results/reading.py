@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from hgf.conversation.conversation import Conversation, with_ids
-from hgf.conversation.from_table import probabilities_in
 from hgf.conversation.from_transcript import Records, read_transcript
 from hgf.conversation.options import ReadOptions
+from hgf.corpora.result_rows import probabilities_in
 from hgf.data.result_columns import VOTE
 from hgf.errors import UserError
 from hgf.files.sheets import Row

@@ -5,9 +5,10 @@ pysubs2 drops voice tags, and runs cue ids and notes into the cue before.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 from typing import NamedTuple
 
+from hgf.files.text import note_left_out
 from hgf.transcripts.source import Source
 
 ARROW = re.compile(
@@ -18,13 +19,15 @@ ASIDES = ("NOTE", "STYLE", "REGION", "WEBVTT")
 
 
 class Block(NamedTuple):
+    """A cue's times as the file spells them, and its lines."""
+
     start: str
     end: str
     lines: list[str]
 
 
 def timing(line: str) -> re.Match[str] | None:
-    """Not words such as `10:00 -> 11:00 is free`."""
+    """The line's times, if it opens a cue and is not words such as `10:00 -> 11:00 is free`."""
     match = ARROW.match(line)
     if not match:
         return None
@@ -37,7 +40,9 @@ def is_webvtt(source: Source) -> bool:
 
 
 def blocks(source: Source) -> Iterator[Block]:
-    lines, is_vtt = source.lines, is_webvtt(source)
+    """Each cue in the file, without its number or id and without WebVTT's notes."""
+    lines = source.lines
+    is_vtt = is_webvtt(source)
     found = ((place, match) for place, line in enumerate(lines) if (match := timing(line)))
     for (place, match), (following, is_next) in pairwise(chain(found, [(len(lines), None)])):
         assert match
@@ -53,13 +58,21 @@ def blocks(source: Source) -> Iterator[Block]:
         yield Block(match["start"], match["end"], [line for line in words if line.strip()])
 
 
+def note_heading(source: Source) -> None:
+    """Tell of any words above the first cue. WebVTT has a header there, which is not speech."""
+    if not is_webvtt(source):
+        above = takewhile(lambda line: not timing(line), source.lines)
+        note_left_out(source.path, [line for line in above if not line.strip().isdecimal()])
+
+
 def _doubled(lines: Sequence[str], place: int) -> bool:
     """Whether a blank line also stands before the times. An empty cue's id has none."""
     return not place or not lines[place - 1]
 
 
 def _spoken(source: Source, body: Sequence[tuple[int, str]], is_vtt: bool) -> Iterator[str]:
-    is_aside, has_words = False, False
+    is_aside = False
+    has_words = False
     for index, (number, line) in enumerate(body):
         if index and not body[index - 1][1] and line:
             is_aside = is_vtt and line.startswith(ASIDES)

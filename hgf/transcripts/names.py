@@ -17,19 +17,8 @@ FEW_TURNS = 8
 PARTICLES = {"and", "&", "de", "del", "der", "di", "da", "la", "le", "van", "von", "bin", "al"}
 # Where everything is in capitals, only such words tell a clause from a name.
 CLAUSE_WORDS = {
-    "I",
-    "YOU",
-    "WE",
-    "IS",
-    "ARE",
-    "WAS",
-    "THIS",
-    "THAT",
-    "HERE",
-    "HERE'S",
-    "SAY",
-    "SAID",
-}
+    "I", "YOU", "WE", "IS", "ARE", "WAS", "THIS", "THAT", "HERE", "HERE'S", "SAY", "SAID",
+}  # fmt: skip
 NameSplitter = Callable[[str], tuple[str, str]]
 
 
@@ -68,10 +57,11 @@ def with_names(turns: Sequence[Turn]) -> list[Turn]:
     if any(turn.speaker for turn in turns):
         return list(turns)
     split = name_splitter([turn.text for turn in turns if turn.text])
-    parts = (split(turn.text) for turn in turns)
-    return [
-        replace(t, speaker=name, text=words) for t, (name, words) in zip(turns, parts, strict=True)
-    ]
+    named = []
+    for turn in turns:
+        name, words = split(turn.text)
+        named.append(replace(turn, speaker=name, text=words))
+    return named
 
 
 def prefix_of(line: str) -> tuple[str, str]:
@@ -82,12 +72,14 @@ def prefix_of(line: str) -> tuple[str, str]:
 
 
 def looks_like_name(name: str) -> bool:
+    """Whether it is a few words, none of them in lower case but for such as `van`."""
     words = name.split()
     is_short = 0 < len(words) <= MOST_WORDS and len(name) <= 60
     return is_short and all(not word[0].islower() or word in PARTICLES for word in words)
 
 
 def could_be_name_line(line: str) -> bool:
+    """Whether the line is short, and is not punctuated as speech."""
     return 0 < len(line) <= 80 and not re.search(r"[:：!?。，]|[.,…]$", line)
 
 

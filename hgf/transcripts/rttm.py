@@ -25,13 +25,15 @@ MOST_FIELDS = 50
 
 @dataclass(frozen=True)
 class Speech:
+    """A stretch of time in which one person speaks."""
+
     speaker: str
     start: Seconds
     end: Seconds
 
 
 def read_rttm(path: Path, recording: str, encoding: str | None = None) -> list[Speech]:
-    """Of a file that covers several recordings, the lines for the one with this name."""
+    """Who speaks when. Of a file that covers several, only the lines for `recording` count."""
     found: dict[str, list[Speech]] = {}
     for number, line in enumerate(read_lines(path, encoding), start=1):
         fields = line.split()
@@ -42,7 +44,8 @@ def read_rttm(path: Path, recording: str, encoding: str | None = None) -> list[S
             raise UserError(
                 f"{path}, line {number}: expected SPEAKER FILE 1 START LENGTH <NA> <NA> NAME."
             )
-        start, length = parse_time(match["start"]), parse_time(match["length"])
+        start = parse_time(match["start"])
+        length = parse_time(match["length"])
         speech = Speech(without_escapes(match["speaker"]), start, start + length)
         found.setdefault(match["file"], []).append(speech)
     if not found:
@@ -62,7 +65,8 @@ def assign_speakers(turns: Sequence[Turn], speech: Sequence[Speech]) -> list[Tur
     numbers: dict[str, int] = {}
     voices = np.array([numbers.setdefault(part.speaker, len(numbers)) for part in speech])
     starts, ends = np.array([(part.start, part.end) for part in speech]).T
-    names, assigned = list(numbers), []
+    names = list(numbers)
+    assigned = []
     for turn in turns:
         assert turn.start is not None and turn.end is not None
         shared = (np.minimum(ends, turn.end) - np.maximum(starts, turn.start)).clip(min=0)

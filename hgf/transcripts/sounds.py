@@ -19,18 +19,35 @@ SOUND = re.compile(
     re.IGNORECASE,
 )
 ROLE = re.compile(r"(?:speaker|man|woman|boy|girl|child|narrator|announcer|host)[ _]?\d*")
+# An adverb says how a line is spoken. These names only end like one.
+MANNER = re.compile(
+    r"(?!(?:emily|lily|cecily|beverly|kimberly|carly|ashly|italy)$)"
+    r"(?:\w{2,}[^\Wl]|\w{2,}ful|\w{3,}al)ly",
+    re.IGNORECASE,
+)
+LONGEST_SOUND = 3  # Words
 
 
 def has_words(text: str) -> bool:
-    """A smiley counts, since a chat's turn may be no more."""
+    """Whether anything is outside brackets. A smiley counts: a chat's turn may be no more."""
     return bool(re.search(r"[^\s.,:;…>*#_–—-]", NOTES.sub("", BRACKETS.sub("", text))))
+
+
+def is_spoken(text: str) -> bool:
+    """As `has_words`, for people's own typing, where brackets may hold talk and not a sound."""
+    for found in BRACKETS.findall(text):
+        is_sound = SOUND.search(found[1:-1]) and len(found.split()) <= LONGEST_SOUND
+        if has_words(found[1:-1]) and not is_sound:
+            return True
+    return has_words(text)
 
 
 def bracketed_speaker(line: str) -> tuple[str, str]:
     """The name in brackets that opens the line, if it is one, and the rest."""
     match = LEADING.match(line)
     label = match[1][1:-1].strip() if match else ""
-    is_name = ROLE.fullmatch(label) or (looks_like_name(label) and not SOUND.search(label))
+    describes_sound = SOUND.search(label) or MANNER.fullmatch(label)
+    is_name = ROLE.fullmatch(label) or (looks_like_name(label) and not describes_sound)
     # Broadcasters put sounds, and never names, in capitals and round brackets.
     is_sound = line.startswith("(") and label.isupper() and not ROLE.fullmatch(label.lower())
     if match and is_name and not is_sound and any(map(str.isalpha, label)):

@@ -1,6 +1,5 @@
 """A transcript file, as the dialects see it."""
 
-import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from unicodedata import normalize
 import ftfy
 
 from hgf.errors import UserError
+from hgf.files.records import JSON_SUFFIXES, parse_json
 from hgf.files.sheets import MAX_ROWS
 from hgf.files.text import MAX_CHARACTERS, MAX_TURNS, without_escapes
 
@@ -23,6 +23,8 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Source:
+    """A file's path and text, with the views of it that several dialects need."""
+
     path: Path
     text: str
 
@@ -32,17 +34,14 @@ class Source:
 
     @cached_property
     def json(self) -> Any:
-        """None if the file is not meant as JSON."""
-        if self.suffix != ".json" and not JSON_OPENING.match(self.text):
+        """The parsed content, or None if the file is not meant as JSON."""
+        if self.suffix not in JSON_SUFFIXES and not JSON_OPENING.match(self.text):
             return None
-        try:
-            return json.loads(self.text)
-        except (ValueError, RecursionError) as error:
-            raise UserError(f"{self.path} is not valid JSON: {error}.") from error
+        return parse_json(self.path, self.text) or []
 
     @cached_property
     def lines(self) -> list[str]:
-        """Without the colours that a terminal's output is often saved with."""
+        """Every line, without the colours that a terminal's output is often saved with."""
         self.require_short_lines()
         lines = self.text.split("\n")
         # Repaired first, because the bytes of a garbled letter can look like control codes
@@ -65,7 +64,7 @@ class Source:
                 raise self.error(number, f"it is past {limit}. Split it.")
 
     def limited(self, turns: Iterable[Item]) -> list[Item]:
-        """Refuse a file as soon as it has given too many."""
+        """The turns as a list. A file is refused as soon as it has given too many."""
         kept = list(islice(turns, MAX_TURNS + 1))
         if len(kept) > MAX_TURNS:
             raise UserError(f"{self.path} is past the limit of {MAX_TURNS:,} turns. Split it.")

@@ -27,6 +27,8 @@ PAUSES = {"sil", "sp", "spn", "<sil>", "<eps>", "<p:>", "#", "_"}
 
 @dataclass
 class Tier:
+    """A named row of timed text, and whose it is if the file says."""
+
     name: str
     participant: str = ""
     entries: list[Turn] = field(default_factory=list)
@@ -39,6 +41,7 @@ class Tier:
 
 
 def turns_of_tiers(source: Source, tiers: Sequence[Tier]) -> list[Turn]:
+    """The turns in the tiers that hold speech. A note names the other tiers."""
     filled = [tier for tier in tiers if tier.entries]
     chosen = _speech(filled)
     if left := [tier.name for tier in filled if all(tier is not other for other in chosen)]:

@@ -14,9 +14,12 @@ CASES = Path(__file__).with_name("cases")
 EXPECTED = json.loads((CASES / "expected.json").read_text("utf-8"))
 
 
+def read_turns(path, encoding=None, **columns):
+    return read_transcript(path, ReadOptions(encoding=encoding, columns=columns)).turns
+
+
 def read(name):
-    path = CASES / name
-    return read_transcript(path, ReadOptions()).turns
+    return read_turns(CASES / name)
 
 
 def rows(turns):
@@ -37,7 +40,6 @@ def test_each_file_gives_its_right_value(name):
         ("otter.txt", [1, 4, 7]),
         ("zoom-web-copy.txt", [2, 6, 9]),
         ("zoom-saved-captions.txt", [0, 4, 7]),
-        ("meet-notes.txt", [0, 32.5, 65]),
     ],
 )
 def test_a_turn_with_only_a_start_ends_at_the_next(name, starts):

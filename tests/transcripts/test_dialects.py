@@ -1,7 +1,6 @@
 """One conversation, in further forms that each tool exports."""
 
 import json
-from zipfile import ZipFile
 
 import pytest
 
@@ -9,9 +8,8 @@ from hgf.conversation.from_transcript import read_transcript
 from hgf.conversation.options import ReadOptions
 from hgf.errors import UserError
 from hgf.files.text import read_lines
-from hgf.transcripts.readers import read_turns
-from hgf.transcripts.word_file import BODY, WORD
-from tests.transcripts.test_cases import CASES
+from tests.transcripts.test_cases import CASES, read_turns
+from tests.transcripts.word_files import write_word_file
 
 A, B = "It broke again.", "Buy a new one."
 NAMED, UNNAMED = [(1, "Ann Lee", A), (64, "Bo", B)], [(1, "", A), (64, "", B)]
@@ -187,10 +185,7 @@ def test_each_form(tmp_path, name):
 
 def test_a_word_file(tmp_path):
     runs = "<w:br/>".join(f"<w:t>{line}</w:t>" for line in TEAMS.split("\n"))
-    with ZipFile(tmp_path / "a.docx", "w") as package:
-        package.writestr(
-            BODY, f'<w:body xmlns:w="{WORD[1:-1]}"><w:p><w:r>{runs}</w:r></w:p></w:body>'
-        )
+    write_word_file(tmp_path / "a.docx", f"<w:p><w:r>{runs}</w:r></w:p>")
     assert starts(read_turns(tmp_path / "a.docx")) == NAMED
 
 

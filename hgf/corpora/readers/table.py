@@ -1,26 +1,38 @@
-"""Our own table: one row for each utterance, in a CSV, TSV or xlsx file.
+"""Our own table, with one row for each utterance.
 
 docs/corpora.md lists its columns.
 """
 
+import re
+import shlex
 from collections import Counter
 from dataclasses import replace
-from itertools import groupby, repeat
+from itertools import chain, groupby, repeat
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import BeforeValidator
 
 from hgf.components.settings import Settings as BaseSettings
-from hgf.corpora.columns import COLUMNS as COLUMNS
-from hgf.corpora.columns import Columns, check_columns, needed, parse_columns, renamed
+from hgf.compute.progress import note
+from hgf.corpora.columns import (
+    Columns,
+    needed,
+    parse_columns,
+    refuse_near_names,
+    renamed,
+    unknown_columns,
+)
 from hgf.corpora.corpus import Corpus, Finding
+from hgf.corpora.likely_columns import guess_columns
 from hgf.corpora.limits import require_within_limits
 from hgf.corpora.reader import CorpusReader
+from hgf.corpora.result_rows import as_corpus_rows, has_a_models_answers
 from hgf.corpora.splitting import with_every_split
 from hgf.data.schema import SPLITS, Clip, Seconds, Split, Utterance, group_dialogues
 from hgf.errors import UserError
 from hgf.files.cells import (
+    CHECKED_WORDS,
     parse_box,
     parse_channel,
     parse_gender,
@@ -36,9 +48,13 @@ from hgf.files.text import clean_text
 
 TRAIN: Split = "train"
 SUFFIXES = (".csv", ".tsv", ".xlsx")
+UNNAMED = re.compile(r"(?:speaker|spk|channel|track|s)?[ _#]*\d*", re.IGNORECASE)
+SHOWN_RESULTS = (".html", ".htm", ".vtt", ".eaf", ".textgrid")
 
 
 class Table(CorpusReader):
+    """A table of utterances, a folder of such tables, or a result that a person has labelled."""
+
     class Settings(BaseSettings):
         columns: Annotated[dict[str, list[str]] | None, BeforeValidator(parse_columns)] = None
         encoding: str | None = None
@@ -48,9 +64,22 @@ class Table(CorpusReader):
 
 
 def read_table(root: Path, encoding: str | None = None, columns: Columns | None = None) -> Corpus:
+    """Read a corpus from a table.
+
+    Args:
+        root: The table, or a folder that holds one, or one for each split.
+        encoding: The text's encoding, if it is not to be detected.
+        columns: For each of our columns, the table's own that make it.
+    """
+
     def read(path: Path) -> list[Row]:
+        if path.suffix.lower() in SHOWN_RESULTS:
+            raise UserError(
+                f"{path} is not a table. Make one that keeps its labels: "
+                f"hgf predict {shlex.quote(str(path))} -o labelled.csv"
+            )
         try:
-            return read_rows(path, needed(columns or {}), encoding=encoding)
+            return read_rows(path, needed(columns or {}), encoding, has_a_models_answers)
         except NoHeader as error:
             if error.rows:
                 renamed(error.rows, columns or {})  # Its refusal has the options that would do.
@@ -69,9 +98,12 @@ def read_table(root: Path, encoding: str | None = None, columns: Columns | None 
 
 
 def corpus_of(rows: list[Row], folder: Path, columns: Columns | None = None) -> Corpus:
-    """Relative media paths start at `folder`."""
-    rows = [row for table in _tables(rows) for row in renamed(table, columns or {})]
-    findings = check_rows(rows)
+    """The corpus that these rows hold. Relative media paths start at `folder`."""
+    is_result = any(has_a_models_answers(table[0].columns) for table in tables_in(rows))
+    tables = [_under_our_names(table, columns or {}) for table in tables_in(rows)]
+    rows = list(chain.from_iterable(tables))
+    require_times_throughout(rows)
+    findings = [finding for table in tables for finding in unknown_columns(table[0])]
     findings += [
         Finding("unknown_gender", None, f"'{word}' is neither female nor male, so it is left out.")
         for word in sorted({row["gender"] for row in rows if not row.parse("gender", parse_gender)})
@@ -80,15 +112,18 @@ def corpus_of(rows: list[Row], folder: Path, columns: Columns | None = None) -> 
     positions: Counter[tuple[Split, str]] = Counter()
     utterances = []
     for row, split in zip(rows, stated_splits(rows) or repeat(TRAIN), strict=False):
-        dialogue, (audio, video) = _name(row, "dialogue"), clips_of(row)
+        dialogue = _name(row, "dialogue")
+        audio, video = clips_of(row)
+        # A result may not know who speaks.
+        speaker = row.parse("speaker", parse_name) if is_result else _name(row, "speaker")
         utterances.append(
             Utterance(
                 split=split,
                 dialogue=dialogue,
                 id=row.parse("utterance", parse_name) or str(positions[split, dialogue]),
-                speaker=_name(row, "speaker"),
+                speaker=speaker or "",
                 text=row.parse("text", clean_text) or "",
-                label=row.parse("label", parse_label) or None,
+                label=None if _is_unchecked(row) else row.parse("label", parse_label) or None,
                 gender=row.parse("gender", parse_gender),
                 audio=audio,
                 video=video,
@@ -98,7 +133,24 @@ def corpus_of(rows: list[Row], folder: Path, columns: Columns | None = None) -> 
         positions[split, dialogue] += 1
     require_within_limits(Path(rows[0].path), utterances)
     in_order = [utterance for dialogue in group_dialogues(utterances) for utterance in dialogue]
-    return with_every_split(Corpus(folder, in_order, findings))
+    guesses = sum(bool(row["label"]) and _is_unchecked(row) for row in rows)
+    if guesses:
+        note(f"{rows[0].path}: {guesses:,} labels say checked=no, so their rows are only context.")
+    # In a result, `Speaker 1` of one recording is not `Speaker 1` of the next.
+    knows_speakers = not is_result or not any(map(UNNAMED.fullmatch, {u.speaker for u in in_order}))
+    return with_every_split(Corpus(folder, in_order, findings, knows_speakers=knows_speakers))
+
+
+def _under_our_names(table: list[Row], columns: Columns) -> list[Row]:
+    if has_a_models_answers(table[0].columns):
+        return as_corpus_rows(table, columns)
+    table = renamed(table, columns)
+    refuse_near_names(table, guess_columns(table, for_training=True))
+    return table
+
+
+def _is_unchecked(row: Row) -> bool:
+    return CHECKED_WORDS.get(row["checked"].casefold()) is False
 
 
 def _name(row: Row, column: str) -> str:
@@ -106,7 +158,7 @@ def _name(row: Row, column: str) -> str:
 
 
 def _find_tables(root: Path) -> tuple[list[Path], list[Path]]:
-    """Those to read: utterances.csv, the only one, or one for each split. And those left out."""
+    """The tables to read (utterances.csv, the only one, or one for each split), and the rest."""
     files = sorted(root.glob("[!.~]*"))  # An open workbook has a twin that starts with ~.
     tables = [path for path in files if path.suffix.lower() in SUFFIXES and path.is_file()]
     ours = [path for path in tables if path.stem.lower() == "utterances"]
@@ -123,19 +175,13 @@ def _find_tables(root: Path) -> tuple[list[Path], list[Path]]:
     return named, [path for path in tables if path not in named]
 
 
-def _tables(rows: list[Row]) -> list[list[Row]]:
-    """Each file or sheet has columns of its own."""
+def tables_in(rows: list[Row]) -> list[list[Row]]:
+    """The rows of each file or sheet, which has columns of its own."""
     return [list(table) for _, table in groupby(rows, key=lambda row: row.path)]
 
 
-def check_rows(rows: list[Row], labelled: bool = True) -> list[Finding]:
-    """Refuse what would be misread, and name the columns that are not read."""
-    findings = [finding for table in _tables(rows) for finding in check_columns(table, labelled)]
-    _require_times_throughout(rows)
-    return findings
-
-
-def _require_times_throughout(rows: list[Row]) -> None:
+def require_times_throughout(rows: list[Row]) -> None:
+    """Refuse a row that would get the whole of a recording which other rows cut by time."""
     cut = {row["media"] for row in rows if row["start"]}
     for row in rows:
         if row["media"] and row["media"] in cut and not (row["start"] or row["end"]):
@@ -164,7 +210,9 @@ def stated_splits(rows: list[Row]) -> list[Split]:
 
 
 def times_of(row: Row) -> tuple[Seconds | None, Seconds | None]:
-    start, end = row.parse("start", parse_time), row.parse("end", parse_time)
+    """The row's start and end, or None for both."""
+    start = row.parse("start", parse_time)
+    end = row.parse("end", parse_time)
     if (start is None) != (end is None):
         raise row.error("start and end go together. Give both, or neither for the whole file.")
     if start is not None and end is not None and end < start:
@@ -174,13 +222,15 @@ def times_of(row: Row) -> tuple[Seconds | None, Seconds | None]:
 
 def clips_of(row: Row) -> tuple[Clip | None, Clip | None]:
     """Where the row's sound is, and where its picture is."""
-    media, sound = (row.parse(column, parse_path) for column in ("media", "audio_clip"))
+    media = row.parse("media", parse_path)
+    sound = row.parse("audio_clip", parse_path)
     if not (media or sound):
         return None, None
     if folder := row.parse("media_folder", parse_path):
         media = media and Path(folder, media).as_posix()
         sound = sound and Path(folder, sound).as_posix()
-    (start, end), channel = times_of(row), row.parse("channel", parse_channel)
+    start, end = times_of(row)
+    channel = row.parse("channel", parse_channel)
     if not media and start is not None:
         raise row.error("start and end cut media, never audio_clip. Name the file under media.")
     boxes = row.parse("region", parse_box), row.parse("face", parse_box)

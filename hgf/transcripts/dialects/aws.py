@@ -28,7 +28,8 @@ def read(source: Source) -> Iterator[Turn]:
 def _words(channel: Mapping[str, Any], speakers: Mapping[str, str]) -> list[Turn]:
     words: list[Turn] = []
     for item in channel["items"]:
-        text, start = str(field(item, "alternatives", 0, "content") or ""), item.get("start_time")
+        text = str(field(item, "alternatives", 0, "content") or "")
+        start = item.get("start_time")
         if item.get("type") != "punctuation":
             speaker = (
                 item.get("speaker_label") or speakers.get(start) or channel.get("channel_label")

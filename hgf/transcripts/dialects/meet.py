@@ -3,9 +3,9 @@
 import re
 
 from hgf.data.turn import Turn
-from hgf.transcripts.dialects.stamped import read_stamped
 from hgf.transcripts.source import Source
-from hgf.transcripts.typed import note_heading, text_lines, unmarked
+from hgf.transcripts.typed.lines import lines_of, unmarked
+from hgf.transcripts.typed.turns import read_lines
 
 STAMP = re.compile(r"\d\d:\d\d:\d\d")
 ENDED = re.compile(rf"(?:Transcription|Meeting) ended after ({STAMP.pattern})")
@@ -18,12 +18,20 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Turn]:
-    lines = list(text_lines(source))
-    ends = [(n, match[1]) for n, line in enumerate(lines) if (match := ENDED.match(line))]
-    if ends:
-        lines[ends[-1][0] :] = [ends[-1][1]]
+    lines = lines_of(source)
+    last = len(lines) - 1
+    for place, line in enumerate(lines):
+        ended = ENDED.match(line.text)
+        if ended:
+            line.words = ended[1]
+            last = place
     # Older files open with the notice, and have no stamp for the first five minutes.
-    opens = (n for n, line in enumerate(lines[:-1]) if STAMP.fullmatch(line) or NOTICE.match(line))
-    first = next(opens, 0)
-    note_heading(source, lines[:first])
-    return read_stamped(source, ["00:00:00", *(s for s in lines[first:] if not NOTICE.match(s))])
+    opening = (
+        n for n in range(last) if STAMP.fullmatch(lines[n].text) or NOTICE.match(lines[n].text)
+    )
+    first = next(opening, 0)
+    for line in lines[first : last + 1]:
+        if NOTICE.match(line.text):
+            line.words = "00:00:00" if line is lines[first] else ""
+    kept = [line for line in lines[first : last + 1] if line.words]
+    return read_lines(source, kept, left_out=[*lines[:first], *lines[last + 1 :]])

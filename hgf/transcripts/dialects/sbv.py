@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 
 from hgf.data.turn import Turn
-from hgf.transcripts.cues import Cue, turns_of_cues
+from hgf.transcripts.cues import cues_under, turns_of_cues
 from hgf.transcripts.source import Source
 from hgf.transcripts.timing import timed
-from hgf.transcripts.typed import under_headers
 
 TIMES = re.compile(r"(-?\d+:\d\d:\d\d\.\w+) ?, ?(\d+:\S+)")
 
@@ -17,7 +16,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Turn]:
-    return turns_of_cues(source, (Cue(*block) for block in under_headers(source, _entries(source))))
+    return turns_of_cues(source, source.limited(cues_under(source, _entries(source))))
 
 
 def _entries(source: Source) -> Iterator[Turn | str]:

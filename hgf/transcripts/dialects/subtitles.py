@@ -1,7 +1,7 @@
 """SRT and WebVTT, from any source: Zoom, YouTube, Whisper or a broadcaster."""
 
 from hgf.data.turn import Turn
-from hgf.transcripts.cue_blocks import blocks, is_webvtt, timing
+from hgf.transcripts.cue_blocks import blocks, is_webvtt, note_heading, timing
 from hgf.transcripts.cues import cue_at, turns_of_cues
 from hgf.transcripts.source import Source
 
@@ -16,4 +16,5 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Turn]:
+    note_heading(source)
     return turns_of_cues(source, (cue_at(*block) for block in blocks(source)))

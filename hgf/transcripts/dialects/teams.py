@@ -7,7 +7,7 @@ import re
 from itertools import islice
 
 from hgf.data.turn import Turn
-from hgf.transcripts.cue_blocks import Block, blocks, is_webvtt, timing
+from hgf.transcripts.cue_blocks import Block, blocks, is_webvtt, note_heading, timing
 from hgf.transcripts.cues import VOICE, Cue, cue_at, turns_of_cues
 from hgf.transcripts.names import are_name_lines
 from hgf.transcripts.source import Source
@@ -21,7 +21,9 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Turn]:
-    is_unpadded, has_name_lines = _is_unpadded(source), _has_name_lines(source)
+    note_heading(source)
+    is_unpadded = _is_unpadded(source)
+    has_name_lines = _has_name_lines(source)
 
     def cue(block: Block) -> Cue:
         start, end = (_padded(time) if is_unpadded else time for time in block[:2])

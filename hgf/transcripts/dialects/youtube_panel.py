@@ -1,39 +1,45 @@
 """YouTube's transcript panel, copied with the words for screen readers: `0:088 secondsWell,`.
 
-A copy without those is an ordinary stamped file.
+A copy without those is ordinary typed text.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from hgf.data.turn import Turn
-from hgf.transcripts.dialects.stamped import read_stamped
 from hgf.transcripts.source import Source
-from hgf.transcripts.typed import text_lines
+from hgf.transcripts.typed.lines import lines_of
+from hgf.transcripts.typed.turns import read_lines
 
 STAMP = re.compile(r"(\d{1,2}(?::\d\d){1,2})(.*)")
 CHAPTER = re.compile(r"Chapter \d+: .*")
 
 
 def recognises(source: Source) -> bool:
-    return sum(bool(_said(line)) for line in _joined(source.head)) >= 2
+    pairs = pairwise([*source.head, ""])
+    return sum(bool(_said(line) or _is_apart(line, below)) for line, below in pairs) >= 2
 
 
 def read(source: Source) -> list[Turn]:
-    lines = (line for line in _joined(text_lines(source)) if not CHAPTER.fullmatch(line))
-    return read_stamped(source, [part for line in lines for part in _said(line) or [line] if part])
-
-
-def _joined(lines: Iterable[str]) -> Iterator[str]:
-    """Some browsers put the time in words on a line of its own."""
-    held = ""
-    for line in lines:
-        if STAMP.fullmatch(held) and not _said(held) and _said(held + line):
-            held += line
+    kept = []
+    chapters = []
+    for line in lines_of(source):
+        if CHAPTER.fullmatch(line.text):
+            chapters.append(line)
+        elif kept and _is_apart(kept[-1].text, line.text):
+            kept[-1].text += line.text
         else:
-            yield held
-            held = line
-    yield held
+            kept.append(line)
+    for line in kept:
+        said = _said(line.text)
+        if said:
+            line.words = f"[{said[0]}] {said[1]}"
+    return read_lines(source, kept, left_out=chapters)
+
+
+def _is_apart(line: str, below: str) -> bool:
+    """Some browsers put the time in words on a line of its own."""
+    return not _said(line) and bool(_said(line + below))
 
 
 def _said(line: str) -> tuple[str, str] | None:

@@ -1,0 +1,149 @@
+"""Signs that a typed transcript has a layout which has not been understood."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from hgf.compute.progress import note
+from hgf.data.schema import Seconds
+from hgf.data.turn import Turn
+from hgf.errors import UserError
+from hgf.files.text import printable
+from hgf.transcripts.names import prefix_of
+from hgf.transcripts.source import Source
+from hgf.transcripts.typed.lines import ENDS_SENTENCE, Line
+from hgf.transcripts.typed.speakers import REPLY, is_bare_name
+
+MARKUP = re.compile(
+    r"\d:\d\d[:.]\d\d|^\W?\d{1,3}:\d\d|[\[(]\d{1,3}:\d\d|\d\s?--?>\s?\d|^\d{1,2}/\d{1,2}/\d\d"
+    r"|</\w+>|<[?!]\w|<\w+ \w+=|\{\\|^\{\d+\}|\w\":\s?[\"\[{\d]|\d seconds?\d|^\|.*\|$"
+    r"|[.?!]\s+\d{1,3}:\d\d$"
+)
+FIGURES = re.compile(r"\d[.,]\d+s?[\s,;-]{1,3}\d+[.,]\d|\d\t\d")
+TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?!:)")
+SCENE = re.compile(r"(?:INT|EXT)\.[ /]|(?:CUT TO|FADE IN):$")
+FIELD = re.compile(r"text|content|message|utterance|transcript", re.IGNORECASE)
+# A word before a sentence, as in `Ann. Hello` or `Ann said "Hello`, and a word after one
+HIDDEN_NAMES = (
+    re.compile(r"\W{0,3}(\w+)(?:[^\w\s,'’-]+\s*|\s+(?=\W|[A-Z\d](?!\s|['’]))| sa(?:id|ys)\b)"),
+    re.compile(r"\W{0,3}([A-Z]{2,}|\w+[ _]?\d+)\s"),
+    re.compile(r".*[.?!][\"”]?\s+\W{0,3}([A-Z]\w*)(?: \w+)?[^\w.?!]?$"),
+)
+SHARE_TO_REFUSE = 0.2  # Of the turns
+FURTHEST_BACK: Seconds = 120
+ADVICE = "Write each turn as `Name: words`, or export SRT, WebVTT or a table."
+
+
+@dataclass
+class Paragraph:
+    """A turn, with the lines that it was made from."""
+
+    turn: Turn
+    lines: list[Line]
+
+
+def account_for(source: Source, paragraphs: Sequence[Paragraph]) -> None:
+    """Refuse a file in which many lines are doubtful, and note a few.
+
+    The message shows the first line that could not be placed.
+    """
+    _refuse_screenplay(source)
+    spoken = [paragraph for paragraph in paragraphs if paragraph.turn.text]
+    many = max(SHARE_TO_REFUSE * len(spoken), 1)
+    odd = list(filter(None, map(_line_with_markup, spoken)))
+    if len(odd) >= max(many, min(2, len(spoken))):
+        problem = "holds times or markup, as much of the file does, in a layout"
+        raise _refusal(source, odd[0], f"{problem} that hgf does not know")
+    columns = [p.lines[0] for p in spoken if "\t" in p.turn.text or FIELD.fullmatch(p.turn.speaker)]
+    if len(columns) >= max(len(spoken) / 3, 2):
+        raise _refusal(source, columns[0], "seems to be part of a table or a record")
+    _require_order(source, paragraphs)
+
+    doubtful = list(_lines_like_names(spoken))
+    if not any(paragraph.turn.speaker for paragraph in spoken):
+        doubtful = _lines_with_hidden_names(spoken) or doubtful
+    if len(doubtful) >= many:
+        raise _refusal(
+            source, doubtful[0], "may name a speaker, in a way that hgf cannot be sure of"
+        )
+    if doubtful:
+        first = doubtful[0]
+        note(
+            f"{source.path}: {len(doubtful):,} of its lines may be names or titles, and were read "
+            f"as words. The first is line {first.number}, '{printable(first.text[:40])}'."
+        )
+
+
+def _refusal(source: Source, line: Line, problem: str) -> UserError:
+    return source.error(line.number, f"'{line.text[:60]}' {problem}. {ADVICE}")
+
+
+def _refuse_screenplay(source: Source) -> None:
+    for number, line in enumerate(source.lines, start=1):
+        if SCENE.match(line.strip()):
+            raise source.error(
+                number,
+                f"'{line.strip()[:60]}' is from a screenplay, whose action hgf cannot tell from "
+                "its speech. Keep only the speech, as `Name: words`.",
+            )
+
+
+def _line_with_markup(paragraph: Paragraph) -> Line | None:
+    """Someone who is named may well speak of prices or a time of day, but no name holds them."""
+    turn = paragraph.turn
+    is_known = turn.speaker or turn.start is not None
+    found = None if is_known and TIME_OF_DAY.match(turn.text) else MARKUP.search(turn.text)
+    unowned = turn.speaker if is_known else turn.text
+    for pattern in (MARKUP, FIGURES, TIME_OF_DAY):
+        found = found or pattern.search(unowned)
+    if not found:
+        return None
+    return next((line for line in paragraph.lines if found[0] in line.text), paragraph.lines[0])
+
+
+def _require_order(source: Source, paragraphs: Sequence[Paragraph]) -> None:
+    """Sorting by time would shuffle two recordings together."""
+    stamped = [p for p in paragraphs if p.turn.start is not None]
+    for before, after in pairwise(stamped):
+        if (before.turn.start or 0) - (after.turn.start or 0) > FURTHEST_BACK:
+            line = after.lines[0]
+            raise source.error(
+                line.number,
+                f"the time goes back at '{line.text[:60]}'. Correct it, or if another recording "
+                "starts there, give each a file of its own.",
+            )
+
+
+def _lines_like_names(paragraphs: Sequence[Paragraph]) -> Iterator[Line]:
+    """Lines that were joined to the turn above, though each could open a turn of its own."""
+    speakers = {paragraph.turn.speaker for paragraph in paragraphs}
+    for paragraph in paragraphs:
+        said = [line for line in paragraph.lines if line.words]
+        for line in said[1:]:
+            name, words = prefix_of(line.words)
+            has_prefix = is_bare_name(name) and not words[:1].islower()
+            opening = re.match(r"\W?([^;|>\])\t]{1,60}?)(?:[;|>\])\t]| [-–—] |$)", line.words)
+            names_a_speaker = opening and opening[1] in speakers
+            if has_prefix or names_a_speaker or (line.follows_stop and is_bare_name(line.words)):
+                yield line
+
+
+def _lines_with_hidden_names(paragraphs: Sequence[Paragraph]) -> list[Line]:
+    """Where nobody is named, a few words that keep opening or closing turns are likely names."""
+    sentences = sum(bool(ENDS_SENTENCE.search(paragraph.turn.text)) for paragraph in paragraphs)
+    bare = [p.lines[-1] for p in paragraphs if is_bare_name(p.turn.text)]
+    if len(bare) >= max(2, len(paragraphs) / 5) and 2 * sentences >= len(paragraphs) - len(bare):
+        return bare
+    for pattern in HIDDEN_NAMES:
+        found = []
+        for paragraph in paragraphs:
+            match = pattern.match(paragraph.turn.text)
+            if match and not (REPLY.fullmatch(match[1]) or paragraph.turn.text.isupper()):
+                found.append((match[1], paragraph.lines[0]))
+        counts = Counter(word for word, _ in found)
+        lines = [line for word, line in found if counts[word] > 1]
+        if 4 * len(lines) >= len(paragraphs) and len(lines) > 1:
+            return lines
+    return []

@@ -1,0 +1,191 @@
+"""The names in a typed transcript: on a line of their own, or set off before the words."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from hgf.transcripts.names import (
+    are_name_lines,
+    could_be_name_line,
+    looks_like_name,
+    name_splitter,
+    prefix_of,
+)
+from hgf.transcripts.sounds import SOUND, bracketed_speaker
+from hgf.transcripts.typed.lines import ENDS_SENTENCE, Line
+
+LABEL = re.compile(r"(?:speaker|spk|id|[spir])[ _]?\d{1,3}", re.IGNORECASE)
+REPLY = re.compile(
+    r"(?:yes|yeah|yep|no|nope|ok|okay|right|sure|hi|hey|hello|bye|thanks|sorry|well|so|oh|wow|good"
+    r"|great|fine|exactly|really|what|why|and|but|i|um|uh|h?m+|m+-?hm+|uh-huh)",
+    re.IGNORECASE,
+)
+# Ways to set a name off other than by a colon
+SET_OFF = (
+    re.compile(r"[\[({<](?P<name>[^\[\](){}<>]{1,60})[\])}>]:?\s*(?P<words>.*)"),
+    re.compile(r"(?P<name>[^\W\d][^\t]{0,59}?):?(?:\t|\s{2,})\s*(?P<words>.+)"),
+    re.compile(r"(?P<name>[^\W\d].{0,59}?)(?: [-–—|] | ?> )(?P<words>.+)"),
+)
+Named = dict[int, tuple[str, str]]  # By the line's place in the list, a name and the words after it
+
+
+def take_speakers(lines: Sequence[Line]) -> None:
+    """Move each name to its line's `speaker`. Of several layouts, the commonest is the file's."""
+    named = _before_colons(lines)
+    if all(line.speaker is None for line in lines):
+        counts = Counter(name for name, _ in named.values())
+        # One-off details in a heading, such as `Date: 1 May`, say nothing of the layout.
+        likely = sum(n for n in counts.values() if n > 1)
+        layouts = [_on_their_own(lines), *(_set_off(lines, form) for form in SET_OFF)]
+        other = max(layouts, key=len)
+        if len(other) > likely:
+            known = {name for name, _ in other.values()}
+            named = {place: pair for place, pair in named.items() if pair[0] in known} | other
+    for place, (name, words) in named.items():
+        lines[place].speaker = name
+        lines[place].words = words
+
+
+def is_bare_name(words: str) -> bool:
+    """Whether a line could be nothing but somebody's name."""
+    is_name = could_be_name_line(words) and (looks_like_name(words) or LABEL.fullmatch(words))
+    return bool(is_name) and words[0].isalpha() and not REPLY.fullmatch(words)
+
+
+def _before_colons(lines: Sequence[Line]) -> Named:
+    """A name is sure where a turn may open. Elsewhere it must be one of the sure ones."""
+    prefixes = {}
+    for place, line in enumerate(lines):
+        name, words = prefix_of(line.words)
+        if line.stamp and not name:
+            name, words = bracketed_speaker(line.words)
+        is_under_header = place and lines[place - 1].speaker is not None
+        if name and line.speaker is None and not (is_under_header and not lines[place - 1].words):
+            prefixes[place] = name, words
+    spoken = [place for place, line in enumerate(lines) if line.words]
+    all_have_one = all(place in prefixes for place in spoken if place > min(prefixes, default=0))
+    opening = [p for p in prefixes if all_have_one or _may_open_turn(lines, p, prefixes)]
+
+    # Under a stamp, every first line opens a turn, whether it has a name or not.
+    under_stamps = {p for p in spoken if lines[p].stamp or (p and not lines[p - 1].words)}
+    split = name_splitter([lines[place].words for place in sorted({*opening, *under_stamps})])
+    counts = Counter(prefixes[place][0].casefold() for place in opening)
+    everywhere = Counter(name for name, _ in prefixes.values())
+    capitals = sum(not prefixes[place][0][0].islower() for place in opening)
+    has_capitals = 2 * capitals > len(opening)
+    sentences = sum(not prefixes[place][1][:1].islower() for place in opening)
+    has_sentences = 2 * sentences >= len(opening)
+    has_headers = any(line.speaker for line in lines)
+
+    known = {line.speaker.casefold() for line in lines if line.speaker}
+    for place in opening:
+        name, words = prefixes[place]
+        if prefix_of(lines[place].words)[0] and not split(lines[place].words)[0]:
+            continue
+        is_habit = counts[name.casefold()] > 1
+        if has_headers:
+            is_name = is_habit and looks_like_name(name)
+        elif is_habit or all_have_one or place in under_stamps:
+            is_name = True
+        else:  # Such as `Look: a bird`, among lines that only continue a turn
+            is_odd = (has_capitals and not looks_like_name(name)) or (
+                has_sentences and words[:1].islower()
+            )
+            is_name = not is_odd
+        if is_name:
+            known.add(name.casefold())
+    for name, words in prefixes.values():
+        if everywhere[name] > 1 and looks_like_name(name) and not words[:1].islower():
+            known.add(name.casefold())
+
+    named = {}
+    for place, (name, words) in prefixes.items():
+        bare = name.split(" (")[0]  # Less a remark, as in `Ann (laughing)`
+        if bare.casefold() in known or name.casefold() in known:
+            named[place] = bare if bare.casefold() in known else name, words
+    return named
+
+
+def _may_open_turn(lines: Sequence[Line], place: int, prefixes: Named) -> bool:
+    line = lines[place]
+    if line.stamp or not place or not lines[place - 1].words:
+        return True
+    is_under_bare_name = place - 1 in prefixes and not prefixes[place - 1][1]
+    if is_under_bare_name:
+        return looks_like_name(prefixes[place][0]) and not prefixes[place][1][:1].islower()
+    return not (line.is_wrapped or line.is_indented)
+
+
+def _set_off(lines: Sequence[Line], form: re.Pattern[str]) -> Named:
+    """The names that `form` finds, if it opens the first turn and its names are the habit."""
+    found = {}
+    for place, line in enumerate(lines):
+        match = form.fullmatch(line.words)
+        name = match["name"].strip() if match else ""
+        if match and could_be_name_line(name) and not (SOUND.search(name) or REPLY.fullmatch(name)):
+            found[place] = name, match["words"]
+    counts = Counter(name for name, _ in found.values())
+    named = {}
+    for place, (name, words) in found.items():
+        is_name = is_bare_name(name) and not lines[place].is_wrapped
+        if is_name or (counts[name] > 1 and len(name.split()) < 4):
+            named[place] = name, words
+    openings = sum(bool(line.words) and line.follows_stop for line in lines)
+    recurring = sum(counts[name] > 1 for name, _ in named.values())
+    spoken = sum(bool(line.words) for line in lines)
+    is_habit = 2 * len(named) > spoken or (2 * recurring > len(named) and 4 * len(named) > openings)
+    return named if is_habit else {}
+
+
+def _on_their_own(lines: Sequence[Line]) -> Named:
+    """The lines that hold only a name, above their words and above or below any stamp."""
+    possible = [place for place in range(len(lines) - 1) if _could_head_words(lines, place)]
+    counts = Counter(lines[place].words for place in possible)
+    recurring = {name for name, count in counts.items() if count > 1}
+    if any(map(is_bare_name, recurring)):  # Then `you know`, twice, is no name.
+        recurring = {n for n in recurring if not n[0].islower() or 10 * counts[n] > len(possible)}
+
+    places: list[int] = []
+    for place in possible:
+        line = lines[place]
+        is_first_words = places and not any(
+            other.words for other in lines[places[-1] + 1 : place][:2]
+        )
+        is_set_apart = line.follows_stop or line.stamp or lines[place + 1].stamp
+        is_set_apart = is_set_apart or not lines[place - 1].words
+        heads_a_name = lines[place + 1].words in recurring and not lines[place + 1].stamp
+        is_one_off = is_bare_name(line.words) and is_set_apart and not heads_a_name
+        if line.words in recurring or (is_one_off and not is_first_words):
+            places.append(place)
+    if places and _are_names(lines, places):
+        return {place: (lines[place].words, "") for place in places}
+    return {}
+
+
+def _could_head_words(lines: Sequence[Line], place: int) -> bool:
+    """The only line between two stamps is words."""
+    line = lines[place]
+    is_under_stamp = line.stamp or (place and not lines[place - 1].words)
+    if is_under_stamp and lines[place + 1].stamp:
+        return False
+    return could_be_name_line(line.words) and not REPLY.fullmatch(line.words)
+
+
+def _are_names(lines: Sequence[Line], places: Sequence[int]) -> bool:
+    """Whether these lines are names, and not a few short turns or the titles of chapters."""
+    names = [lines[place].words for place in places]
+    if all(map(LABEL.fullmatch, names)):
+        return True
+    are_distinct = len(set(names)) == len(names)
+    stamps = [place for place, line in enumerate(lines) if line.stamp]
+    if stamps and not {stamps[0] - 1, stamps[0], stamps[0] + 1}.isdisjoint(places):
+        # Zoom names only the first of a speaker's run of turns.
+        return are_name_lines(names, len(stamps) if are_distinct else len(names))
+    if are_distinct:
+        ends = [lines[place - 1] for place in places[1:]] + [lines[-1]]
+        if not all(ENDS_SENTENCE.search(line.words) for line in ends):
+            return False
+    is_set_apart = 2 * sum(lines[place].follows_stop for place in places) > len(places)
+    alternates = 3 * len(places) >= len(lines)
+    is_habit = (is_set_apart or alternates) and len(set(names)) > 1
+    return is_habit and are_name_lines(names, len(names))
