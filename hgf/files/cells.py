@@ -79,8 +79,8 @@ def parse_label(text: str) -> str:
 
 
 def parse_name(text: str) -> str:
-    """An id or a speaker, repaired as words are. Most need nothing, and repair is slow."""
-    return text if text.isascii() and text.isprintable() else clean_text(text)
+    """An id or a speaker, repaired as words are."""
+    return clean_text(text)
 
 
 def parse_path(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -238,13 +239,15 @@ def _from_text(path: Path, is_header: IsHeader, encoding: str | None) -> tuple[l
                 _, header = next(grid)
                 if is_header({*map(column_name, header)}):
                     return _require_some(path, _rows_under(path, header, grid)), []
-    separator = max(SEPARATORS, key=lambda mark: median_low(_counts(mark, top)))
     shortened = [line[:MAX_CHARACTERS] for line in top]
-    return [], list(csv.reader(shortened, delimiter=separator, skipinitialspace=True))
+    splits = [list(csv.reader(shortened, delimiter=s, skipinitialspace=True)) for s in SEPARATORS]
+    return [], max(splits, key=_evenness)
 
 
-def _counts(mark: str, lines: list[str]) -> list[int]:
-    return [line.count(mark) for line in lines if line] or [0]
+def _evenness(top: Top) -> tuple[int, int]:
+    """How many rows have the commonest width above one, and that width."""
+    widths = Counter(len(cells) for cells in top if len(cells) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))
 
 
 def _under_likeliest_header(path: Path, top: Top) -> list[Row]:

@@ -32,6 +32,8 @@ def encoding_of(path: Path) -> str:
     """The file's encoding. One that is not Unicode is a guess, so a note names it."""
     require_size(path, path.stat().st_size)
     data = path.read_bytes()
+    if data.isascii() and b"\0" not in data:  # Detection is slow, and UTF-16 has null bytes.
+        return "utf-8"
     found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_BYTES)
     # Nothing is detected in a file that holds control codes, as CHAT files do.
     name = codecs.lookup(found["encoding"] or "utf-8").name
@@ -77,6 +79,8 @@ def clean_text(text: str) -> str:
     """An utterance with mojibake and control characters repaired, and its spaces made plain."""
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"That is past the limit of {MAX_CHARACTERS:,} characters. Split it.")
+    if text.isascii() and text.isprintable():
+        return text.strip()  # Repair is slow, and finds nothing here.
     fixed = ftfy.fix_text(text, uncurl_quotes=False, unescape_html=False)
     return without_escapes(fixed).replace("\xa0", " ").strip()
 

@@ -27,7 +27,7 @@ def recognises(source: Source) -> bool:
     found = [SENT.fullmatch(unmarked(line)) for line in source.head]
     dated = [match for match in found if match]
     named = sum(bool(MESSAGE.fullmatch(match["rest"])) for match in dated)
-    return any(found[:3]) and 3 * named > len(dated) and (named > 1 or bool(found[0]))
+    return any(found[:10]) and 3 * named > len(dated) and (named > 1 or bool(found[0]))
 
 
 def read(source: Source) -> list[Turn]:

@@ -13,7 +13,7 @@ from hgf.errors import UserError
 from hgf.files.text import printable
 from hgf.transcripts.names import prefix_of
 from hgf.transcripts.source import Source
-from hgf.transcripts.typed.lines import ENDS_SENTENCE, Line
+from hgf.transcripts.typed.lines import Line
 from hgf.transcripts.typed.speakers import REPLY, is_bare_name
 
 MARKUP = re.compile(
@@ -25,12 +25,10 @@ FIGURES = re.compile(r"\d[.,]\d+s?[\s,;-]{1,3}\d+[.,]\d|\d\t\d")
 TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?!:)")
 SCENE = re.compile(r"(?:INT|EXT)\.[ /]|(?:CUT TO|FADE IN):$")
 FIELD = re.compile(r"text|content|message|utterance|transcript", re.IGNORECASE)
-# A word before a sentence, as in `Ann. Hello` or `Ann said "Hello`, and a word after one
-HIDDEN_NAMES = (
-    re.compile(r"\W{0,3}(\w+)(?:[^\w\s,'’-]+\s*|\s+(?=\W|[A-Z\d](?!\s|['’]))| sa(?:id|ys)\b)"),
-    re.compile(r"\W{0,3}([A-Z]{2,}|\w+[ _]?\d+)\s"),
-    re.compile(r".*[.?!][\"”]?\s+\W{0,3}([A-Z]\w*)(?: \w+)?[^\w.?!]?$"),
-)
+# A name before a sentence, as in `Ann. Hello` or `Ann said "Hello`, and a name after one
+NAME = r"((?:Dr\. )?[^\W\d]\w*(?: (?:van )?[A-Z\d]\w*){0,2}?)"
+NAME_FIRST = re.compile(rf"[\W\d]{{0,12}}{NAME}(?: sa(?:id|ys))?[^\w,'’]+[A-Z](?!\s|['’])")
+NAME_LAST = re.compile(rf"(?:^|[.?!][\"”]?\s)\W{{0,3}}{NAME}[^\w.?!]?$")
 SHARE_TO_REFUSE = 0.2  # Of the turns
 FURTHEST_BACK: Seconds = 120
 ADVICE = "Write each turn as `Name: words`, or export SRT, WebVTT or a table."
@@ -44,10 +42,13 @@ class Paragraph:
     lines: list[Line]
 
 
-def account_for(source: Source, paragraphs: Sequence[Paragraph]) -> None:
+def account_for(source: Source, paragraphs: Sequence[Paragraph], lines: Sequence[Line]) -> None:
     """Refuse a file in which many lines are doubtful, and note a few.
 
-    The message shows the first line that could not be placed.
+    Args:
+        source: The file. A refusal shows its first line that could not be placed.
+        paragraphs: Its turns.
+        lines: Their lines, with those of the heading.
     """
     _refuse_screenplay(source)
     spoken = [paragraph for paragraph in paragraphs if paragraph.turn.text]
@@ -62,11 +63,14 @@ def account_for(source: Source, paragraphs: Sequence[Paragraph]) -> None:
     _require_order(source, paragraphs)
 
     doubtful = list(_lines_like_names(spoken))
-    if not any(paragraph.turn.speaker for paragraph in spoken):
-        doubtful = _lines_with_hidden_names(spoken) or doubtful
-    if len(doubtful) >= many:
+    hidden = _lines_with_hidden_names(lines)
+    if lines and lines[-1].words in {line.speaker for line in lines if not line.words} - {""}:
+        hidden = [lines[-1]]  # The names stand under their words.
+    if hidden or len(doubtful) >= many:
         raise _refusal(
-            source, doubtful[0], "may name a speaker, in a way that hgf cannot be sure of"
+            source,
+            (hidden or doubtful)[0],
+            "may name a speaker, in a way that hgf cannot be sure of",
         )
     if doubtful:
         first = doubtful[0]
@@ -130,20 +134,25 @@ def _lines_like_names(paragraphs: Sequence[Paragraph]) -> Iterator[Line]:
                 yield line
 
 
-def _lines_with_hidden_names(paragraphs: Sequence[Paragraph]) -> list[Line]:
-    """Where nobody is named, a few words that keep opening or closing turns are likely names."""
-    sentences = sum(bool(ENDS_SENTENCE.search(paragraph.turn.text)) for paragraph in paragraphs)
-    bare = [p.lines[-1] for p in paragraphs if is_bare_name(p.turn.text)]
-    if len(bare) >= max(2, len(paragraphs) / 5) and 2 * sentences >= len(paragraphs) - len(bare):
-        return bare
-    for pattern in HIDDEN_NAMES:
+def _lines_with_hidden_names(lines: Sequence[Line]) -> list[Line]:
+    """If a few words keep opening or closing turns, more often than names do, they are names."""
+    named = sum(line.speaker is not None for line in lines)
+    openings = [line for line in lines if line.words and (line.follows_stop or line.stamp)]
+    closings = []
+    if 2 * sum(bool(re.search(r"[.?!](?!\w)", line.words)) for line in lines) >= len(openings):
+        closings = [a for a, b in pairwise([*lines, None]) if a and not (b and b.is_wrapped)]
+    firsts = [(line, NAME_FIRST.match(line.words)) for line in lines if not line.is_indented]
+    lasts = [(line, NAME_LAST.search(line.words[-80:])) for line in closings]
+    if 2 * sum(line.words.isupper() for line in lines) > len(lines):
+        firsts = []  # In capitals, every word seems to open a sentence.
+    for matches in (firsts, lasts):
         found = []
-        for paragraph in paragraphs:
-            match = pattern.match(paragraph.turn.text)
-            if match and not (REPLY.fullmatch(match[1]) or paragraph.turn.text.isupper()):
-                found.append((match[1], paragraph.lines[0]))
-        counts = Counter(word for word, _ in found)
-        lines = [line for word, line in found if counts[word] > 1]
-        if 4 * len(lines) >= len(paragraphs) and len(lines) > 1:
-            return lines
+        for line, match in matches:
+            if match and not (line.speaker or REPLY.fullmatch(match[1])):
+                found.append((match[1], line))
+        counts = Counter(name for name, _ in found)
+        hidden = [line for name, line in found if counts[name] > 1]
+        are_usual = len(hidden) > len(openings) / 3 or len(found) > len(openings) / 2
+        if hidden and are_usual and len(counts) > 1 and len(found) > named:
+            return hidden
     return []

@@ -20,11 +20,17 @@ REPLY = re.compile(
     r"|great|fine|exactly|really|what|why|and|but|i|um|uh|h?m+|m+-?hm+|uh-huh)",
     re.IGNORECASE,
 )
+# The end of a sentence or of another field, but not the stop in `Dr. Li` or `J. Vale`
+HOLDS_A_STOP = re.compile(
+    r"[;|]|\b(?!(?i:dr|mrs?|ms|prof|st|sen|rep|gov|rev|hr|fr|sra?)\.)\w{2,}\. "
+)
+DECORATION = " =@|~"
 # Ways to set a name off other than by a colon
 SET_OFF = (
     re.compile(r"[\[({<](?P<name>[^\[\](){}<>]{1,60})[\])}>]:?\s*(?P<words>.*)"),
-    re.compile(r"(?P<name>[^\W\d][^\t]{0,59}?):?(?:\t|\s{2,})\s*(?P<words>.+)"),
+    re.compile(r"(?P<name>[^\W\d][^\t]{0,59}?):?(?:\t|\s{2,})\s*+(?!\d+:\d\d)(?P<words>.+)"),
     re.compile(r"(?P<name>[^\W\d].{0,59}?)(?: [-–—|] | ?> )(?P<words>.+)"),
+    re.compile(r"(?P<name>[QA])\.\s+(?P<words>.+)"),
 )
 Named = dict[int, tuple[str, str]]  # By the line's place in the list, a name and the words after it
 
@@ -44,16 +50,19 @@ def take_speakers(lines: Sequence[Line]) -> None:
     for place, (name, words) in named.items():
         lines[place].speaker = name
         lines[place].words = words
+    for line in lines:
+        line.speaker = line.speaker and line.speaker.strip(DECORATION)
 
 
 def is_bare_name(words: str) -> bool:
     """Whether a line could be nothing but somebody's name."""
     is_name = could_be_name_line(words) and (looks_like_name(words) or LABEL.fullmatch(words))
-    return bool(is_name) and words[0].isalpha() and not REPLY.fullmatch(words)
+    is_speech = REPLY.fullmatch(words) or HOLDS_A_STOP.search(words)
+    return bool(is_name) and words[0].isalpha() and not is_speech
 
 
 def _before_colons(lines: Sequence[Line]) -> Named:
-    """A name is sure where a turn may open. Elsewhere it must be one of the sure ones."""
+    """The names in `Name: words`. A remark, as in `Ann (laughing):`, is not part of one."""
     prefixes = {}
     for place, line in enumerate(lines):
         name, words = prefix_of(line.words)
@@ -62,48 +71,59 @@ def _before_colons(lines: Sequence[Line]) -> Named:
         is_under_header = place and lines[place - 1].speaker is not None
         if name and line.speaker is None and not (is_under_header and not lines[place - 1].words):
             prefixes[place] = name, words
-    spoken = [place for place, line in enumerate(lines) if line.words]
-    all_have_one = all(place in prefixes for place in spoken if place > min(prefixes, default=0))
-    opening = [p for p in prefixes if all_have_one or _may_open_turn(lines, p, prefixes)]
-
-    # Under a stamp, every first line opens a turn, whether it has a name or not.
-    under_stamps = {p for p in spoken if lines[p].stamp or (p and not lines[p - 1].words)}
-    split = name_splitter([lines[place].words for place in sorted({*opening, *under_stamps})])
-    counts = Counter(prefixes[place][0].casefold() for place in opening)
-    everywhere = Counter(name for name, _ in prefixes.values())
-    capitals = sum(not prefixes[place][0][0].islower() for place in opening)
-    has_capitals = 2 * capitals > len(opening)
-    sentences = sum(not prefixes[place][1][:1].islower() for place in opening)
-    has_sentences = 2 * sentences >= len(opening)
-    has_headers = any(line.speaker for line in lines)
-
-    known = {line.speaker.casefold() for line in lines if line.speaker}
-    for place in opening:
-        name, words = prefixes[place]
-        if prefix_of(lines[place].words)[0] and not split(lines[place].words)[0]:
-            continue
-        is_habit = counts[name.casefold()] > 1
-        if has_headers:
-            is_name = is_habit and looks_like_name(name)
-        elif is_habit or all_have_one or place in under_stamps:
-            is_name = True
-        else:  # Such as `Look: a bird`, among lines that only continue a turn
-            is_odd = (has_capitals and not looks_like_name(name)) or (
-                has_sentences and words[:1].islower()
-            )
-            is_name = not is_odd
-        if is_name:
-            known.add(name.casefold())
-    for name, words in prefixes.values():
-        if everywhere[name] > 1 and looks_like_name(name) and not words[:1].islower():
-            known.add(name.casefold())
-
+    known = _speakers_among(prefixes, lines)
     named = {}
     for place, (name, words) in prefixes.items():
-        bare = name.split(" (")[0]  # Less a remark, as in `Ann (laughing)`
+        bare = name.split(" (")[0]
         if bare.casefold() in known or name.casefold() in known:
             named[place] = bare if bare.casefold() in known else name, words
     return named
+
+
+def _speakers_among(prefixes: Named, lines: Sequence[Line]) -> set[str]:
+    """Which prefixes, without their case, are names and not words such as `Look: a bird`."""
+    spoken = [place for place, line in enumerate(lines) if line.words]
+    first = min(prefixes, default=0)
+    all_have_one = first < 3 and all(place in prefixes for place in spoken if place > first)
+    opening = [p for p in prefixes if all_have_one or _may_open_turn(lines, p, prefixes)]
+    under_stamps = {p for p in spoken if lines[p].stamp or (p and not lines[p - 1].words)}
+    split = name_splitter([lines[place].words for place in sorted({*opening, *under_stamps})])
+    counts = Counter(prefixes[place][0] for place in opening)
+    known = {line.speaker for line in lines if line.speaker}
+    has_headers = bool(known)
+    # A typist may open every turn in lower case, but then several people do so again and again.
+    regulars = [name for name in counts if counts[name] > 1 and _is_short(name)]
+    nearly_all = len(opening) >= 0.8 * len({*opening, *under_stamps, *_after_stops(lines)})
+    in_lower_case = sum(prefixes[place][1][:1].islower() for place in opening)
+    is_lower_case = 2 * in_lower_case > len(opening) and (nearly_all or len(regulars) > 1)
+
+    for place in opening:
+        name, words = prefixes[place]
+        is_refused = prefix_of(lines[place].words)[0] and not split(lines[place].words)[0]
+        opens_sentence = is_lower_case or not words[:1].islower()
+        if is_refused or (HOLDS_A_STOP.search(name) and not (counts[name] > 1 and opens_sentence)):
+            continue
+        if has_headers:
+            is_name = counts[name] > 1 and looks_like_name(name) and opens_sentence
+        elif all_have_one:
+            is_name = True
+        elif counts[name] > 1 or place in under_stamps:
+            is_name = opens_sentence and (_is_short(name) or not words[:1].islower())
+        else:
+            is_name = opens_sentence and (looks_like_name(name) or (nearly_all and _is_short(name)))
+        if is_name:
+            known.add(name)
+    everywhere = Counter(name for name, words in prefixes.values() if not words[:1].islower())
+    known |= {name for name, count in everywhere.items() if count > 1 and looks_like_name(name)}
+    return {name.casefold() for name in known}
+
+
+def _is_short(name: str) -> bool:
+    return looks_like_name(name) or len(name.split()) < 3
+
+
+def _after_stops(lines: Sequence[Line]) -> list[int]:
+    return [place for place, line in enumerate(lines) if line.words and line.follows_stop]
 
 
 def _may_open_turn(lines: Sequence[Line], place: int, prefixes: Named) -> bool:
@@ -130,7 +150,7 @@ def _set_off(lines: Sequence[Line], form: re.Pattern[str]) -> Named:
         is_name = is_bare_name(name) and not lines[place].is_wrapped
         if is_name or (counts[name] > 1 and len(name.split()) < 4):
             named[place] = name, words
-    openings = sum(bool(line.words) and line.follows_stop for line in lines)
+    openings = len(_after_stops(lines))
     recurring = sum(counts[name] > 1 for name, _ in named.values())
     spoken = sum(bool(line.words) for line in lines)
     is_habit = 2 * len(named) > spoken or (2 * recurring > len(named) and 4 * len(named) > openings)
@@ -142,8 +162,9 @@ def _on_their_own(lines: Sequence[Line]) -> Named:
     possible = [place for place in range(len(lines) - 1) if _could_head_words(lines, place)]
     counts = Counter(lines[place].words for place in possible)
     recurring = {name for name, count in counts.items() if count > 1}
-    if any(map(is_bare_name, recurring)):  # Then `you know`, twice, is no name.
-        recurring = {n for n in recurring if not n[0].islower() or 10 * counts[n] > len(possible)}
+    # A few words that come round again are a name only where a turn may open.
+    opening = Counter(lines[place].words for place in possible if _is_set_apart(lines, place))
+    recurring = {name for name in recurring if is_bare_name(name) or opening[name] > 1}
 
     places: list[int] = []
     for place in possible:
@@ -151,22 +172,29 @@ def _on_their_own(lines: Sequence[Line]) -> Named:
         is_first_words = places and not any(
             other.words for other in lines[places[-1] + 1 : place][:2]
         )
-        is_set_apart = line.follows_stop or line.stamp or lines[place + 1].stamp
-        is_set_apart = is_set_apart or not lines[place - 1].words
-        heads_a_name = lines[place + 1].words in recurring and not lines[place + 1].stamp
-        is_one_off = is_bare_name(line.words) and is_set_apart and not heads_a_name
-        if line.words in recurring or (is_one_off and not is_first_words):
+        heads_a_name = lines[place + 1].words in recurring
+        is_one_off = is_bare_name(line.words) and _is_set_apart(lines, place) and not heads_a_name
+        is_usual = line.words in recurring and (is_bare_name(line.words) or not is_first_words)
+        if is_usual or (is_one_off and not is_first_words):
             places.append(place)
     if places and _are_names(lines, places):
         return {place: (lines[place].words, "") for place in places}
     return {}
 
 
+def _is_set_apart(lines: Sequence[Line], place: int) -> bool:
+    line = lines[place]
+    is_by_stamp = line.stamp or lines[place + 1].stamp or not lines[place - 1].words
+    return line.follows_stop or bool(is_by_stamp)
+
+
 def _could_head_words(lines: Sequence[Line], place: int) -> bool:
-    """The only line between two stamps is words."""
+    """The only line between two stamps is words, and so is one that fills the page's width."""
     line = lines[place]
     is_under_stamp = line.stamp or (place and not lines[place - 1].words)
     if is_under_stamp and lines[place + 1].stamp:
+        return False
+    if lines[place + 1].is_wrapped and not (lines[place + 1].stamp or is_bare_name(line.words)):
         return False
     return could_be_name_line(line.words) and not REPLY.fullmatch(line.words)
 

@@ -19,7 +19,8 @@ AFTER_NAME = (
     re.compile(rf"{NAME}:?\s*(?P<gap>[\[(]){TIMES}[\])]:?\s*(?:[-–]\s+)?(?P<words>.*)"),
     # Ann    00:01    words, or Ann 00:00:01 words
     re.compile(
-        rf"(?=\D){NAME}(?P<gap>\t|\s\s+|:? (?=\d+:\d\d:\d\d)){TIMES}:?\s+(?:[-–|]\s+)?(?P<words>.+)"
+        rf"(?=\D){NAME}(?P<gap>\t|\s\s+|:? (?=\d+:\d\d:\d\d)){TIMES}:?\s+(?:[-–|]\s+)?"
+        r"(?![AaPp]\.?[Mm]\b)(?P<words>.+)"
     ),
 )
 LEADING = re.compile(

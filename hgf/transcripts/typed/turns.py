@@ -8,6 +8,7 @@ from dataclasses import replace
 from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.files.text import note_left_out
+from hgf.transcripts.names import prefix_of
 from hgf.transcripts.sounds import has_words, is_spoken
 from hgf.transcripts.source import Source
 from hgf.transcripts.timing import ending_at
@@ -28,7 +29,7 @@ LOOSE_STAMP = re.compile(rf"\[{CLOCK}\]|\(\d{{1,2}}:\d\d:\d\d\)")
 CLOSING_STAMP = re.compile(r"#(\d\d):(\d\d):(\d\d)-(\d)#")  # As f4 and MAXQDA write it
 PAUSE = re.compile(r"\((?:\.{1,3}|\d+ (?:seconds?|minutes?) pause)\)")
 INTERJECTION = re.compile(r"(?<!:)//([^/:]{1,40}): (.*?)//")  # noScribe's overlapping talk
-LONGEST_HEADING = 15  # Lines, unless it is a small part of the file
+LONGEST_HEADING = 15  # Lines
 
 
 def recognises(source: Source) -> bool:
@@ -56,7 +57,8 @@ def read_lines(source: Source, lines: Sequence[Line], left_out: Sequence[Line] =
     lines = [line for line in lines if not NOTICE.fullmatch(line.words)]
     take_stamps(lines)
     counts = Counter(line.words for line in lines)
-    titles = {n.number for n in lines if n.is_title and not n.stamp and counts[n.words] == 1}
+    titles = {line.number for line in _details_at_top(lines)}
+    titles |= {n.number for n in lines if n.is_title and not n.stamp and counts[n.words] == 1}
     left_out = [*left_out, *notices, *(line for line in lines if line.number in titles)]
     lines = [line for line in lines if line.number not in titles]
     take_speakers(lines)
@@ -70,10 +72,10 @@ def turns_of_lines(source: Source, lines: Sequence[Line], left_out: Sequence[Lin
     heading = _heading(paragraphs) if has_layout else 0
     above = [line for paragraph in paragraphs[:heading] for line in paragraph.lines]
     is_timed = any(line.stamp for line in lines)
-    if len(above) > max(LONGEST_HEADING, len(lines) / 2) and not is_timed:
+    if above and not is_timed and _is_mostly_above(above, lines):
         raise source.error(
             above[0].number,
-            f"nobody is named for '{above[0].text[:60]}', or for most of the file. Open each turn "
+            f"nobody is named for '{above[0].text[:60]}', or for much of the file. Open each turn "
             "with `Name:`, or delete what is not speech.",
         )
     paragraphs = paragraphs[heading:]
@@ -81,22 +83,47 @@ def turns_of_lines(source: Source, lines: Sequence[Line], left_out: Sequence[Lin
     for paragraph in paragraphs:
         text = PAUSE.sub(" ", LOOSE_STAMP.sub(" ", paragraph.turn.text))
         paragraph.turn = replace(paragraph.turn, text=text.strip())
-    account_for(source, paragraphs)
+    account_for(source, paragraphs, lines)
 
     turns = []
-    sounds = []
+    wordless = []
+    counts = Counter(paragraph.turn.speaker for paragraph in paragraphs)
     for paragraph in paragraphs:
         turn = paragraph.turn
         # Captions put only sounds in brackets, but a typist also puts talk that overlaps there.
-        if not (is_spoken(turn.text) if turn.speaker else has_words(turn.text)):
-            sounds += paragraph.lines[-1:] if turn.text else []
-            turn = replace(turn, text="")
-        turns += _with_interjections(turn)
-    unread = sorted([*left_out, *above, *sounds], key=lambda line: line.number)
+        if is_spoken(turn.text) if turn.speaker else has_words(turn.text):
+            turns += _with_interjections(turn)
+            continue
+        turns.append(replace(turn, text=""))  # Its stamp still ends the turn before.
+        if turn.text or (turn.speaker and counts[turn.speaker] == 1):
+            wordless.append(paragraph.lines[-1])
+    unread = sorted([*left_out, *above, *wordless], key=lambda line: line.number)
     note_left_out(source.path, [line.text for line in unread])
     if is_timed and turns and turns[0].start is None and not turns[0].flags:
         turns[0] = replace(turns[0], start=0.0)
     return [replace(turn, text=" ".join(turn.text.split())) for turn in turns]
+
+
+def _details_at_top(lines: Sequence[Line]) -> Sequence[Line]:
+    """The opening lines, down to the last such as `Date: 1 May` that comes before any speech."""
+    counts = Counter(prefix_of(line.words)[0] for line in lines)
+    count = 0
+    for place, line in enumerate(lines[:-1][:LONGEST_HEADING]):
+        name, _ = prefix_of(line.words)
+        if line.stamp or line.speaker is not None:
+            break
+        if DETAIL.fullmatch(name) and counts[name] == 1:
+            count = place + 1
+        elif ENDS_SENTENCE.search(line.words) or line.is_wrapped or (name and counts[name] > 3):
+            break
+    return lines[:count]
+
+
+def _is_mostly_above(above: Sequence[Line], lines: Sequence[Line]) -> bool:
+    """Whether what lies above the first name is too much to be a heading."""
+    share = sum(len(line.text) for line in above) / sum(len(line.text) for line in lines)
+    has_sentences = any(ENDS_SENTENCE.search(line.text) for line in above)
+    return (has_sentences and share > 0.25) or (len(above) > LONGEST_HEADING and share > 0.5)
 
 
 def _has_layout(lines: Sequence[Line]) -> bool:
