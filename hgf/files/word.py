@@ -19,6 +19,10 @@ MARKS = {"br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
 UNSEEN = {"del", "moveFrom", "Fallback", "tabs"}
 MOST_ELEMENTS = 2_000_000
 DEEPEST = 200
+DAMAGE = (
+    BadZipFile, expat.ExpatError, zlib.error, EOFError, LookupError, OSError, RuntimeError,
+    ValueError,
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -50,19 +54,18 @@ def read_word_file(path: Path) -> WordFile:
     parser.EndElementHandler = body.close
     parser.CharacterDataHandler = body.add_text
     parser.StartDoctypeDeclHandler = body.refuse_doctype
-    try:
-        with ZipFile(path) as package:
+    with path.open("rb") as file:
+        try:
+            package = ZipFile(file)
             require_size(path, package.getinfo(BODY).file_size)
             with package.open(BODY) as stream:
                 while chunk := stream.read(2**22):
                     parser.Parse(chunk)
-        parser.Parse(b"", True)
-    except (
-        BadZipFile, LookupError, expat.ExpatError, zlib.error, EOFError, RuntimeError, ValueError,
-    ) as error:  # fmt: skip
-        raise UserError(
-            f"{path} is damaged, cut off, or not a Word file. Save it again, or as plain text."
-        ) from error
+            parser.Parse(b"", True)
+        except DAMAGE as error:
+            raise UserError(
+                f"{path} is damaged, cut off, or not a Word file. Save it again, or as plain text."
+            ) from error
     return WordFile(body.blocks)
 
 

@@ -50,7 +50,6 @@ def account_for(source: Source, paragraphs: Sequence[Paragraph], lines: Sequence
         paragraphs: Its turns.
         lines: Their lines, with those of the heading.
     """
-    _refuse_screenplay(source)
     spoken = [paragraph for paragraph in paragraphs if paragraph.turn.text]
     many = max(SHARE_TO_REFUSE * len(spoken), 1)
     odd = list(filter(None, map(_line_with_markup, spoken)))
@@ -84,7 +83,8 @@ def _refusal(source: Source, line: Line, problem: str) -> UserError:
     return source.error(line.number, f"'{line.text[:60]}' {problem}. {ADVICE}")
 
 
-def _refuse_screenplay(source: Source) -> None:
+def refuse_screenplay(source: Source) -> None:
+    """A screenplay looks like names above their words, but its action is nobody's speech."""
     for number, line in enumerate(source.lines, start=1):
         if SCENE.match(line.strip()):
             raise source.error(

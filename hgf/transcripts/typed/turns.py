@@ -12,7 +12,7 @@ from hgf.transcripts.names import prefix_of
 from hgf.transcripts.sounds import has_words, is_spoken
 from hgf.transcripts.source import Source
 from hgf.transcripts.timing import ending_at
-from hgf.transcripts.typed.doubts import Paragraph, account_for
+from hgf.transcripts.typed.doubts import Paragraph, account_for, refuse_screenplay
 from hgf.transcripts.typed.lines import ENDS_SENTENCE, NOTICE, Line, lines_of
 from hgf.transcripts.typed.speakers import take_speakers
 from hgf.transcripts.typed.stamps import CLOCK, LEADING, take_stamps
@@ -42,6 +42,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> list[Turn]:
     if source.head and TABLE_HEADER.fullmatch(source.head[0]):
         raise UserError(f"{source.path} is a table. Name it .csv, so that it is read as one.")
+    refuse_screenplay(source)
     return read_lines(source, lines_of(source))
 
 
@@ -206,7 +207,7 @@ def _take_closing_stamps(paragraphs: Sequence[Paragraph]) -> None:
         if stamps and turn.start is None:
             hours, minutes, seconds, tenths = map(int, stamps[-1])
             end = 3600 * hours + 60 * minutes + seconds + tenths / 10
-            turn = replace(turn, text=CLOSING_STAMP.sub("", turn.text))
+            turn = replace(turn, text=CLOSING_STAMP.sub("", turn.text).strip())
             paragraph.turn = ending_at(turn, last, end)
             last = end
 
