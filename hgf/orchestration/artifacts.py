@@ -10,16 +10,17 @@ from prefect.artifacts import create_markdown_artifact
 
 from hgf.data.store import read_json
 from hgf.studies.comparison import shown_scores
+from hgf.workspace import paths
 
 SCORES = {"weighted_f1": "Weighted F1", "macro_f1": "Macro F1", "accuracy": "Accuracy"}
 
 
 def publish_scores(workspace: Path) -> dict[str, Any]:
     """Publish the scores and confusion matrix of a finished `workspace`, and give its metrics."""
-    results = read_json(workspace / "outputs/evaluate/summary.json")
+    results = read_json(workspace / paths.summary("evaluate"))
     metrics = results["metrics"]
     labels = [_as_text(label) for label in results["labels"]]
-    report = workspace / "reports/report.html"
+    report = workspace / paths.REPORTS / "report.html"
     scores = []
     for name in ("dev", "test", "majority"):
         scores.append([name] + [f"{metrics[name][score]:.4f}" for score in SCORES])

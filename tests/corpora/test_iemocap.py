@@ -52,12 +52,12 @@ def test_each_speaker_is_sought_on_their_side_in_one_pass(root, monkeypatch):
     monkeypatch.setattr(faces, "detect_faces", lambda _, image: seen.append(image.mean()) or [])
     monkeypatch.setattr(frames, "open_media", lambda path: opened.append(path) or open_media(path))
     corpus = read_iemocap(root)
-    faces.extract_faces(located(corpus.utterances, root), 3, cached=False, detector=root)
+    faces.extract_faces(located(corpus.utterances, root), 3, detector=root)
     assert len(opened) == len(DIALOGUES)
     for dialogue, on_the_left in (("Ses05F_impro03", "F000"), ("Ses05M_script01_1b", "M000")):
         for name in ("F000", "M000"):
             seen.clear()
-            faces.extract_faces(located([turns(corpus, dialogue)[name]], root), 3, False, root)
+            faces.extract_faces(located([turns(corpus, dialogue)[name]], root), 3, detector=root)
             assert np.mean(seen) == pytest.approx(40 if name == on_the_left else 200, abs=10)
 
 
