@@ -67,6 +67,8 @@ def read_index(folder: Path) -> BundleIndex:
         content = read_json(folder / INDEX)
         require_known_version(folder / INDEX, content["version"], VERSION)
         is_whole = content.pop("sha256") == digest(content)
+        # A file outside the folder is no part of a bundle, and saving would copy it.
+        is_whole &= not any(Path(n).anchor or ".." in Path(n).parts for n in content["files"])
     except (ValueError, TypeError, KeyError):
         is_whole = False
     if not is_whole:

@@ -95,6 +95,16 @@ def test_saving_over_a_bundle_replaces_its_files_and_no_others(tmp_path):
     assert not (tmp_path / "shared/kept.bin").exists()
 
 
+def test_an_index_that_lists_a_file_outside_its_folder_is_damaged(tmp_path):
+    bundle = shutil.copytree(FORMAT_1 / "bundle", tmp_path / "bundle")
+    index = json.loads((bundle / "bundle.json").read_text())
+    del index["sha256"]
+    index["files"]["../bundle/model.safetensors"] = index["files"]["model.safetensors"]
+    (bundle / "bundle.json").write_text(json.dumps(index | {"sha256": digest(index)}))
+    with pytest.raises(package.UserError, match=r"bundle\.json is damaged"):
+        package.load(bundle)
+
+
 def test_words_alone_load_no_other_extractor():
     program = (
         f"import hgf, sys; model = hgf.load({str(FORMAT_1 / 'bundle')!r});"
