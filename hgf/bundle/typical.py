@@ -69,7 +69,7 @@ def fit_typical(train: GraphSet, dev: GraphSet) -> dict[str, Typical]:
 
 
 def write_typical(path: Path, fits: Mapping[str, Typical]) -> None:
-    tensors = {}
+    tensors: dict[str, Tensor] = {}
     for modality, fit in fits.items():
         tensors |= {f"{modality}/{name}": value for name, value in vars(fit).items()}
     write_weights(path, "typical features", tensors)

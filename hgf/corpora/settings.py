@@ -8,7 +8,7 @@ from hgf.components.kind import Kind
 from hgf.components.settings import Naming
 from hgf.data.schema import MODALITIES, Modality
 
-READERS = Kind(
+READERS: Kind = Kind(
     "corpus.kind",
     "CorpusReader",
     {

@@ -28,7 +28,7 @@ class Extractor(Component):
 
     # False for one that finds its vectors by each utterance's id, and reads no media or words
     needs_source: ClassVar[bool] = True
-    # True for one that reads the speaker's face, which the `faces` stage then crops for it
+    # True for one that takes over the `faces` stage's crops, as the built-in FaceFeatures does
     needs_face_crops: ClassVar[bool] = False
     bundled_in: ClassVar[str] = ""  # Its folder in a bundle, if not `<modality>-encoder`
 

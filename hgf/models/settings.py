@@ -7,7 +7,7 @@ BASELINES = (
     *("no-context", "dialogue-gcn", "dialogue-crn", "mmgcn", "cogmen", "himul-lgg"),
     *("graphcfc", "graphmft", "ga2mif", "gccl", "cold-fusion", "sdt", "dag-erc"),
 )
-MODELS = Kind(
+MODELS: Kind = Kind(
     "model.name",
     "Network",
     {"hgf-milag": "hgf.models.hgf_milag"}

@@ -23,7 +23,7 @@ def start_from(
         raise UserError(f"{bundle} was trained on a feature pickle, so it cannot be adapted.")
     code = bundle / CODE
     values = {"start.bundle": START, "graphs.window": index.window}
-    for section, facts in {"model": index.model, **index.extractors}.items():
+    for section, facts in [("model", index.model), *index.extractors.items()]:
         kind = KINDS[section]
         component = kind.recall(facts, code if trust_code else None)
         for file in (*component.code_files(), *component.data_files):

@@ -26,7 +26,7 @@ CARD = "bundle/README.md"
 # Until 0.3.0, any path that ended like this meant the face weights that come with hgf.
 OLD_FACE_WEIGHTS = "hgf/features/visual/weights/densenet-ferplus.safetensors"
 # dvc.yaml lists these keys, which an earlier params.yaml could leave to these defaults.
-NOW_LISTED = {
+NOW_LISTED: dict[str, dict[str, Any]] = {
     "text": {"extractor": "transformer"},
     "train": {"class_weights": "none", "share_correction": 1},
 }
