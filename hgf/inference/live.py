@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from hgf.conversation.conversation import Conversation
+from hgf.conversation.language import with_languages
 from hgf.conversation.recording import GivenMedia
 from hgf.data.schema import Clip, Seconds
 from hgf.data.turn import Turn
@@ -79,7 +80,7 @@ class Live:
         held = self.turns
         if len(held) == self.history:
             held = held[self.history - self.history // 2 :]
-        turns = [*held, replace(turn, id=next(self._ids))]
+        turns = with_languages([*held, replace(turn, id=next(self._ids))])
         result = self.model.label(Conversation(turns), self._memory)
         self.turns = turns
         last = Result(Conversation(result.conversation.turns[-1:]), result.answers[-1:])

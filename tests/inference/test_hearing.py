@@ -144,6 +144,6 @@ def test_with_no_voice_encoder_only_a_request_for_speakers_fails(monkeypatch, ca
 def test_another_language_is_said_and_flagged(model, capsys):
     rows = hear(model, CASES / "talk.opus", language="DE-at")
     assert rows["flags"].str.contains("other_language").all()
-    assert "The speech is in 'de', and this model reads 'en'" in capsys.readouterr().err
+    assert "2 of 2 turns are in 'de', and this model reads 'en'" in capsys.readouterr().err
     with pytest.raises(UserError, match="does not know the language 'xx'"):
         hear(model, CASES / "talk.opus", language="xx")

@@ -34,7 +34,8 @@ def assert_same(row, rows):
     np.testing.assert_allclose(
         row[chances].astype(float), expected[chances].astype(float), atol=1e-5
     )
-    assert row[["emotion", "flags"]].tolist() == expected[["emotion", "flags"]].tolist()
+    exact = ["emotion", "flags", "language"]
+    assert row[exact].tolist() == expected[exact].tolist()
 
 
 def test_a_row_is_the_last_of_predict_on_the_turns_that_are_held(model):
@@ -72,6 +73,13 @@ def test_a_bad_turn_is_refused_and_leaves_no_trace(model):
         with pytest.raises(hgf.UserError):
             live.add(**bad)
     assert not live.turns
+
+
+def test_a_short_turn_takes_the_language_of_those_before_it(model):
+    live = model.live()
+    live.add("Der Wasserkocher ist schon wieder kaputt, und ich habe es satt.")
+    row = live.add("Oh.")
+    assert row["language"] == "de" and "other_language" in row["flags"]
 
 
 def test_the_live_score_reads_only_the_past(model):
