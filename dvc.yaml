@@ -140,6 +140,7 @@ stages:
     params: [train.seeds, graphs]
     deps:
       - outputs/prepare/source.json
+      - outputs/prepare/learnt.safetensors
       - outputs/audio
       - outputs/visual
       - outputs/finetune

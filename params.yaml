@@ -7,6 +7,7 @@ corpus:
   modalities: [audio, text, visual]
   min_coverage: 0.9
   language: en
+  most: null
   folds: null
   fold: 0
   fold_by: dialogue

@@ -10,8 +10,10 @@ __version__ = "0.3.0"
 PUBLIC = {
     "read_corpus": "hgf.api.corpus",
     "extract": "hgf.api.features",
+    "open_features": "hgf.api.workspace",
     "train": "hgf.api.training",
     "evaluate": "hgf.api.scoring",
+    "compare": "hgf.api.comparison",
     "load": "hgf.inference.predictor",
     "Predictor": "hgf.inference.predictor",
     "Media": "hgf.media.arrays",

@@ -1,7 +1,9 @@
+from hgf.api.comparison import compare as compare
 from hgf.api.corpus import read_corpus as read_corpus
 from hgf.api.features import extract as extract
 from hgf.api.scoring import evaluate as evaluate
 from hgf.api.training import train as train
+from hgf.api.workspace import open_features as open_features
 from hgf.corpora.reader import CorpusReader as CorpusReader
 from hgf.data.schema import Clip as Clip
 from hgf.data.schema import Utterance as Utterance

@@ -1,5 +1,6 @@
 """Pack the best seed's model with its extractors."""
 
+from hgf.bundle.learnt import read_learnt
 from hgf.bundle.packing import assemble, best_seed, write_bundle
 from hgf.components.settings import read_section
 from hgf.data.schema import MODALITIES
@@ -26,6 +27,7 @@ with stage("bundle") as params:
         GraphSet.read(paths.graphs("dev")),
         params,
         read_json(paths.SOURCE),
+        read_learnt(paths.LEARNT)[0],
     )
     notes = paths.CARD_NOTES.read_text("utf-8-sig") if paths.CARD_NOTES.exists() else ""
     write_bundle(bundle, paths.BUNDLE, notes)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from hgf.bundle.learnt import Learnt, write_learnt
 from hgf.components.settings import read_section
 from hgf.compute.versions import versions
 from hgf.corpora.audit import audit
@@ -34,6 +35,7 @@ with stage("prepare") as params:
         if modality == "text":
             write_manifest(paths.TEXT_TO_FIT, fitting_view(raw, modality, needs_source))
         corpus.features.get(modality, Vectors(0)).write(paths.given_features(modality))
+    write_learnt(paths.LEARNT, [Learnt.of(rows, {str(m): v for m, v in corpus.features.items()})])
     write_json(paths.MEDIA_FOLDER, corpus.folder.as_posix())
     write_json(paths.SOURCE, source_of(corpus, settings))
     given = [file_digest(paths.given_features(modality)) for modality in corpus.features]

@@ -10,10 +10,10 @@ from hgf.workspace.stage import stage
 from pipeline.prepared import with_media, with_test_labels
 
 with stage("start") as params:
-    scores = {}
+    summary = {}
     bundle = read_section(params, "start", StartSettings).bundle
     if bundle:
         from hgf.inference.scores_before_adapting import scores_before
 
-        scores = scores_before(Path(bundle).expanduser(), with_media(with_test_labels()))
-    write_json(paths.summary("start"), {"scores": scores})
+        summary = scores_before(Path(bundle).expanduser(), with_media(with_test_labels()))
+    write_json(paths.summary("start"), summary)

@@ -15,3 +15,4 @@ with stage("train") as params:
     model, summary = train_seed(train, dev, params, seed)
     model.write(paths.model(seed))
     write_json(paths.run(seed), summary)
+    write_json(paths.train_seconds(summary), model.train_seconds)

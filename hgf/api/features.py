@@ -18,6 +18,7 @@ from hgf.corpora.columns import Columns
 from hgf.corpora.folds import in_folds
 from hgf.corpora.media_screening import modalities_of
 from hgf.corpora.prepare import prepare
+from hgf.corpora.sampling import sliced
 from hgf.corpora.settings import READERS, CorpusSettings
 from hgf.data.schema import Utterance, located
 from hgf.errors import UserError
@@ -70,6 +71,11 @@ class Features:
         """Each utterance's label, by its id."""
         return self.utterances["label"]
 
+    @property
+    def given(self) -> dict[str, Vectors]:
+        """The features if they came with the corpus, and nothing if hgf extracted them."""
+        return {} if self.extractors else self.vectors
+
     def _ids(self) -> pd.Index:
         return pd.Index([row.key for row in self.rows], name="id")
 
@@ -97,7 +103,9 @@ def extract(table: pd.DataFrame, params: Given = None, /, **sections: Any) -> Fe
             section |= found["settings"]
         section |= {**params["corpus"], "root": source["name"]}
         settings = read_section({"corpus": section}, "corpus", CorpusSettings)
-        corpus = prepare(in_folds(corpus, settings), settings, unread)
+        corpus = prepare(in_folds(sliced(corpus, settings.most), settings), settings, unread)
+        if settings.most:
+            source["is_slice"] = True
         rows = located(corpus.utterances, corpus.folder)
         if corpus.features:
             return Features(rows, {str(m): v for m, v in corpus.features.items()}, {}, source)

@@ -6,7 +6,7 @@ from typing import Any
 
 from hgf.components.settings import read_params
 from hgf.errors import UserError
-from hgf.workspace.parameters import assign
+from hgf.workspace.parameters import assign, require_known
 
 Given = Mapping[str, Any] | str | Path | None
 
@@ -32,6 +32,17 @@ def gather(given: Given, sections: Mapping[str, Any], used: tuple[str, ...]) -> 
     except UserError as error:
         raise UserError(str(error).removeprefix("params.yaml: ")) from None
     return params
+
+
+def in_sections(*layers: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """Sections or keys like `train.lr`, as sections. A later layer wins."""
+    sections: dict[str, dict[str, Any]] = {}
+    for layer in layers:
+        for key, value in _dotted(layer).items():
+            require_known(key)
+            section, name = key.split(".")
+            sections.setdefault(section, {})[name] = value
+    return sections
 
 
 def _dotted(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,8 +13,7 @@ from hgf.data.schema import Utterance
 from hgf.errors import UserError
 from hgf.evaluation.headline import score_lines
 from hgf.inference.predictor import Predictor
-from hgf.inference.scoring import described, notes_of, score_corpus, score_features
-from hgf.inference.selection import Selection
+from hgf.inference.scoring import described, notes_of, score_corpus, score_features, select
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,28 +37,33 @@ def evaluate(
     map: Mapping[str, str | None] | None = None,
     live: bool = False,
 ) -> Result:
-    """Score the test split, or all of a table that has no splits. `map` renames its labels.
+    """Score a model. Unless they are asked for, the rows that it learnt from are left out.
 
-    With `live`, each turn is scored from its past alone.
+    Args:
+        model: What `hgf.train` or `hgf.load` gave.
+        data: The features that it was trained on, or any labelled corpus.
+        split: train, dev, test or all. By default it is test, or all of a table with no splits.
+        map: New names for the corpus's labels. One that is mapped to None becomes context.
+        live: Whether to score each turn from its past alone.
     """
     if isinstance(data, Features):
         if live:
             raise UserError(
                 "Features have read later turns too. For a live score, give the corpus."
             )
-        if model.bundle.extractors and any(
-            found is not data.extractors.get(m) for m, found in model.bundle.extractors.items()
-        ):
-            raise UserError("Other extractors made these features. Give the corpus in their place.")
-        selection = Selection.of_split(data.rows, split or "test")
-        selection.relabel(map or {}, model.labels, data.rows)
+        for modality, extractor in model.bundle.extractors.items():
+            made_by = data.extractors.get(modality)
+            if not made_by or made_by.folder != extractor.folder:
+                raise UserError("Other extractors made these features. Give the corpus instead.")
+        given = {m: vectors for m, vectors in data.given.items() if m in model.modalities}
+        split = split or "test"
+        selection = select(model, data.rows, split, map or {}, given, is_fair=split == "test")
         found = described(score_features(model, selection.rows, data.vectors), selection)
     else:
-        if "split" not in (data := pd.DataFrame(data)):
-            data = data.assign(split="test")
-        with corpus_in(data) as corpus:
-            found = score_corpus(model, corpus, split or "test", map or {}, live)
-    for sentence in (*found.details["warnings"], *found.details["caveats"]):
+        data = pd.DataFrame(data)
+        with corpus_in(data if "split" in data else data.assign(split="test")) as corpus:
+            found = score_corpus(model, corpus, split, map or {}, live)
+    for sentence in notes_of(found):
         note(sentence)
     table = found.predictions
     labels = found.details["labels"]

@@ -1,10 +1,11 @@
 """A bundle: one folder with all that prediction needs, and a hash of each file in it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from hgf.bundle.index import INDEX, BundleIndex, read_index
+from hgf.bundle.learnt import Learnt, read_learnt
 from hgf.bundle.typical import Typical, read_typical
 from hgf.features.fitted import FittedExtractor
 from hgf.models.stored import StoredModel
@@ -13,6 +14,7 @@ READY = Path(__file__).with_name("ready")
 CODE = "code"
 MODEL = "model.safetensors"
 TYPICAL = "typical-features.safetensors"
+LEARNT = "learnt.safetensors"
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Bundle:
     model: StoredModel
     typical: dict[str, Typical]  # Tells which features are unlike those of training
     extractors: Mapping[str, FittedExtractor]
+    learnt: Sequence[Learnt]  # For its own training and each before it, where that kept a record
     folder: Path | None = None  # Where it was read from, unless it has just been trained
 
 
@@ -51,4 +54,5 @@ def open_bundle(folder: Path, trust_code: bool = False, code: Path | None = None
         # Code that is not trusted is refused now, and not when a recording first needs it.
         extractors[modality].choice.code_files()
     model = StoredModel.read(folder / MODEL, code)
-    return Bundle(index, model, read_typical(folder / TYPICAL), extractors, folder)
+    learnt = read_learnt(folder / LEARNT) if LEARNT in index.files else []
+    return Bundle(index, model, read_typical(folder / TYPICAL), extractors, learnt, folder)

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from jinja2 import StrictUndefined, Template
 
-from hgf.bundle.bundle import CODE, MODEL, TYPICAL, Bundle
+from hgf.bundle.bundle import CODE, LEARNT, MODEL, TYPICAL, Bundle
 from hgf.bundle.index import CARD, INDEX, BundleIndex, write_index
+from hgf.bundle.learnt import Learnt, read_learnt, write_learnt
 from hgf.bundle.typical import fit_typical, write_typical
 from hgf.components.kind import Choice
 from hgf.components.settings import read_section
@@ -46,6 +47,7 @@ def assemble(
     dev: GraphSet,
     params: Mapping[str, Any],
     source: Mapping[str, Any],
+    learnt: Learnt,
 ) -> Bundle:
     """A bundle in memory.
 
@@ -57,11 +59,16 @@ def assemble(
         dev: The graphs that its epoch was chosen on.
         params: The parameters, of which `graphs` and `start` are read.
         source: Where the corpus came from, as `source_of` gives it.
+        learnt: The digests of its rows.
     """
     data = {**source, "dialogues": len(train.dialogues), "utterances": len(train.keys)}
-    if start := read_section(params, "start", StartSettings).index():
-        inherited = start["data"]  # The terms of that data carry over.
+    trainings = [learnt] if learnt.digests else []  # Rows with no words or media leave no record.
+    start = read_section(params, "start", StartSettings)
+    if start.bundle:
+        inherited = start.index()["data"]  # The terms of that data carry over.
         data["earlier"] = [*inherited.pop("earlier", []), inherited]
+        if LEARNT in start.index()["files"]:
+            trainings += read_learnt(start.file(LEARNT))
     outcome = {
         key: run[key] for key in ("seed", "epoch", "temperature", "kept_labels") if key in run
     }
@@ -77,7 +84,8 @@ def assemble(
         "data": data,
         "versions": versions("hgf", "torch", "transformers", "opensmile", "av"),
     }
-    return Bundle(BundleIndex.model_validate(facts), model, fit_typical(train, dev), extractors)
+    index = BundleIndex.model_validate(facts)
+    return Bundle(index, model, fit_typical(train, dev), extractors, trainings)
 
 
 def write_bundle(bundle: Bundle, out: Path, notes: str = "") -> None:
@@ -117,6 +125,7 @@ def _write_parts(bundle: Bundle, folder: Path) -> str:
     """Write a model that has just been trained, and give its card."""
     bundle.model.write(folder / MODEL)
     write_typical(folder / TYPICAL, bundle.typical)
+    write_learnt(folder / LEARNT, bundle.learnt)
     code = _carry(bundle.model.choice, bundle.model.choice.code_files(), folder)
     data = _carry(bundle.model.choice, bundle.model.choice.data_files, folder)
     for extractor in bundle.extractors.values():

@@ -17,7 +17,6 @@ from hgf.cli.corpus import (
     corpus_values,
 )
 from hgf.cli.options import TrustCode
-from hgf.compute.progress import note
 from hgf.errors import UserError
 
 
@@ -28,7 +27,7 @@ def evaluate(
         Path | None, typer.Option(metavar="DIR", help="A bundle; by default, the ready model.")
     ] = None,
     split: Annotated[
-        str | None, typer.Option(help="train, dev, test or all; by default test, if there is one.")
+        str | None, typer.Option(help="test is the default. train, dev and all keep training rows.")
     ] = None,
     maps: Annotated[
         list[str] | None,
@@ -49,7 +48,7 @@ def evaluate(
     encoding: Encoding = None,
     trust_code: TrustCode = False,
 ) -> None:
-    """Score a model on a labelled corpus."""
+    """Score a model on a labelled corpus, leaving out the rows that it learnt from."""
     if bad := next((pair for pair in maps or [] if "=" not in pair), None):
         raise UserError(f"--map {bad} has no '='. Write it like happy=joy.")
     if out and (out.suffix.lower() not in (".html", ".htm") or out.is_dir()):
@@ -61,18 +60,13 @@ def evaluate(
     from hgf.files.text import printable
     from hgf.inference.predictor import load
     from hgf.inference.scoring import notes_of, score_corpus
-    from hgf.inference.selection import EVERY_SPLIT
 
     settings = corpus_settings(kind, root, corpus_values(labels, test_session, columns, encoding))
-    corpus, predictor = read_corpus(settings), load(model, trust_code)
+    corpus = read_corpus(settings)
+    predictor = load(model, trust_code)
     source = source_of(corpus, settings)
-    # A model that learnt from this very corpus has seen all of it but the test split that we chose.
-    is_new = any(getattr(predictor.index.data, key) != source[key] for key in ("kind", "name"))
-    if split is None and is_new and "test" in corpus.chosen_splits:
-        note("The corpus names no test split, so all of it is scored.")
-        split = EVERY_SPLIT
     mapping = dict(pair.rsplit("=", 1) for pair in maps or [])
-    result = score_corpus(predictor, corpus, split or "test", mapping, live)
+    result = score_corpus(predictor, corpus, split, mapping, live, source["name"])
     scores = result.metrics[result.details["split"]]
     if as_json:
         print(json.dumps(scores | {"notes": notes_of(result)}, indent=2))

@@ -1,14 +1,16 @@
 """From a name in params.yaml or in a bundle to a class and its settings.
 
-A name is a built-in's or a user's file's. Only this package knows the difference.
+A name is a built-in's or a user's file's, and from Python a class may stand in its place. Only this
+package knows the difference.
 """
 
 import difflib
 import importlib
 import os
+import uuid
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -40,11 +42,13 @@ class Kind:
     def choose(self, params: Mapping[str, Any]) -> "Choice":
         """The one that these parameters name."""
         name, values = self._split(params.get(self.section) or {})
-        return Choice(self, name, values, Path.cwd(), params)
+        return replace(self.named(name, values), params=params)
 
-    def named(self, name: str, values: Mapping[str, Any] | None = None) -> "Choice":
-        """The one of this name, with `values` as its settings."""
-        return Choice(self, name, values or {}, Path.cwd())
+    def named(self, name: str | type, values: Mapping[str, Any] | None = None) -> "Choice":
+        """The one of this name, or this very class, with `values` as its settings."""
+        if isinstance(name, type):
+            return Choice(self, name.__name__, values or {}, Path.cwd(), defined=name)
+        return Choice(self, str(name), values or {}, Path.cwd())
 
     def recall(self, facts: Mapping[str, Any], root: Path | None) -> "Choice":
         """The one that a bundle or a stored model describes. Facts that are no settings are left.
@@ -54,11 +58,11 @@ class Kind:
         name, values = self._split(facts)
         return Choice(self, name, values, root and root.absolute(), is_stored=True)
 
-    def _split(self, section: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    def _split(self, section: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
         naming_key = self.key.partition(".")[2]
         name = section.get(naming_key) or next(iter(self.built_in))
         common = (naming_key, *self.beside)
-        return str(name), {key: value for key, value in section.items() if key not in common}
+        return name, {key: value for key, value in section.items() if key not in common}
 
 
 @dataclass(frozen=True)
@@ -71,9 +75,14 @@ class Choice:
     root: Path | None
     params: Mapping[str, Any] = field(default_factory=dict)  # For its `extra_section`
     is_stored: bool = False
+    defined: type | None = None  # The class, if it was given itself, as from a notebook's cell
 
     @cached_property
     def cls(self) -> type[Any]:
+        if self.defined:
+            if not self._is_of_kind(self.defined):
+                raise UserError(f"{self.kind.key}: {self.name} must extend hgf.{self.kind.base}.")
+            return self.defined
         if self._plugin:
             module = self._plugin.module
         else:
@@ -120,6 +129,10 @@ class Choice:
             )
         return Source.of_file(self.kind.key, self.name, self.root)
 
+    def code_digest(self) -> str:
+        """It changes with the code. A class in memory may use any variable, so it is always new."""
+        return uuid.uuid4().hex if self.defined else self.source.digest()
+
     def check(self) -> None:
         """Refuse a wrong name or setting now, before any work is done."""
         _ = self.source if self._is_plain_built_in else self.settings
@@ -130,6 +143,12 @@ class Choice:
 
     def code_files(self) -> list[Path]:
         """The code that does not come with hgf, and so must travel with a bundle."""
+        if self.defined:
+            raise UserError(
+                f"{self.name} exists only in this Python process, so a bundle cannot carry it. Put "
+                "the class and its imports in a file (in a notebook, start its cell with "
+                f'`%%writefile mine.py`), and train with {self.kind.key}="mine.py" in its place.'
+            )
         return list(self.source.own_files().values()) if self._is_plugin else []
 
     @cached_property
@@ -156,7 +175,7 @@ class Choice:
     @property
     def _is_plain_built_in(self) -> bool:
         is_as_listed = self.values.items() <= self.kind.listed.items()
-        return self.kind.slow_to_import and is_as_listed and not self._is_plugin
+        return self.kind.slow_to_import and is_as_listed and not (self._is_plugin or self.defined)
 
     @cached_property
     def _plugin(self) -> Plugin | None:

@@ -24,16 +24,18 @@ def prepare(corpus: Corpus, settings: CorpusSettings, sourceless: Collection[str
     read = tuple(modality for modality in settings.modalities if modality not in sourceless)
     corpus = screen(corpus, read)
     require_coverage(corpus, settings.model_copy(update={"modalities": read}))
-    clips = (clip for u in corpus.utterances for clip in (u.audio, u.video) if clip)
-    digests = fingerprints(corpus.folder, (clip.path for clip in clips))
+    return replace(corpus, utterances=with_digests(corpus.utterances, corpus.folder))
+
+
+def with_digests(utterances: Sequence[Utterance], folder: Path) -> list[Utterance]:
+    """The utterances with each clip's digest. Relative paths start at `folder`."""
+    clips = (clip for u in utterances for clip in (u.audio, u.video) if clip)
+    digests = fingerprints(folder, (clip.path for clip in clips))
 
     def hashed(clip: Clip | None) -> Clip | None:
         return clip and replace(clip, digest=digests[clip.path])
 
-    utterances = [
-        replace(u, audio=hashed(u.audio), video=hashed(u.video)) for u in corpus.utterances
-    ]
-    return replace(corpus, utterances=utterances)
+    return [replace(u, audio=hashed(u.audio), video=hashed(u.video)) for u in utterances]
 
 
 def require_coverage(corpus: Corpus, settings: CorpusSettings) -> None:
@@ -72,6 +74,14 @@ def _require_trainable(utterances: Sequence[Utterance], root: str) -> None:
 
 def source_of(corpus: Corpus, settings: CorpusSettings) -> dict[str, Any]:
     """What a bundle and a report say of where the data came from."""
-    source = {"kind": settings.kind, "corpus": corpus.name, "name": Path(settings.root).name}
-    source["language"] = settings.language
-    return {**source, "made_up": True} if corpus.made_up else source
+    source: dict[str, Any] = {
+        "kind": settings.kind,
+        "corpus": corpus.name,
+        "name": Path(settings.root).name,
+        "language": settings.language,
+    }
+    if corpus.made_up:
+        source["made_up"] = True
+    if settings.most:
+        source["is_slice"] = True
+    return source

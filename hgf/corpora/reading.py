@@ -8,6 +8,7 @@ from typing import Any
 from hgf.corpora.corpus import Corpus
 from hgf.corpora.folds import in_folds
 from hgf.corpora.limits import require_within_limits
+from hgf.corpora.sampling import sliced
 from hgf.corpora.settings import READERS, CorpusSettings
 from hgf.errors import UserError
 
@@ -15,9 +16,9 @@ MADE_UP = "made-up.txt"  # In the folder of a corpus whose scores are no evidenc
 
 
 def read_corpus(settings: CorpusSettings) -> Corpus:
-    """The corpus, cut into folds if the settings ask for that."""
+    """The corpus, sliced or cut into folds if the settings ask for that."""
     corpus = read_kind(settings.kind, Path(settings.root).expanduser(), settings.own)
-    return in_folds(corpus, settings)
+    return in_folds(sliced(corpus, settings.most), settings)
 
 
 def read_kind(kind: str, root: Path, values: Mapping[str, Any]) -> Corpus:

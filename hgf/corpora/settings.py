@@ -2,11 +2,11 @@
 
 from typing import Any, Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, PositiveInt, ValidationInfo, field_validator
 
 from hgf.components.kind import Kind
 from hgf.components.settings import Naming
-from hgf.data.schema import MODALITIES, Modality
+from hgf.data.schema import MODALITIES, Modality, Split
 
 READERS: Kind = Kind(
     "corpus.kind",
@@ -16,7 +16,7 @@ READERS: Kind = Kind(
         for name in ("table", "meld", "iemocap", "features", "dailydialog", "goemotions", "mix")
     },
     listed={"labels": None, "test_session": 5},
-    beside=("root", "modalities", "min_coverage", "language", "folds", "fold", "fold_by"),
+    beside=("root", "modalities", "min_coverage", "language", "most", "folds", "fold", "fold_by"),
 )
 
 
@@ -26,6 +26,7 @@ class CorpusSettings(Naming):
     modalities: tuple[Modality, ...] = MODALITIES
     min_coverage: float = Field(0.9, ge=0, le=1)
     language: str = Field("en", pattern="^[a-z]{2,3}$")
+    most: PositiveInt | dict[Split, PositiveInt] | None = None
     folds: int | None = Field(None, ge=2, le=1000)
     fold: int = Field(0, ge=0)
     fold_by: Literal["dialogue", "speaker"] = "dialogue"

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from hgf.data.excerpts import is_unsure_excerpt
 from hgf.evaluation.intervals import (
     WANTED_REACH,
     has_few_dialogues,
@@ -41,6 +42,11 @@ def caveats_of(table: pd.DataFrame) -> list[str]:
     """Sentences that must go wherever this split's score goes."""
     caveats = []
     utterances = len(first_seed(table))
+    if unsure := sum(map(is_unsure_excerpt, first_seed(table)["dialogue"].astype(str))):
+        caveats.append(
+            f"{unsure:,} of the {utterances:,} labels were drawn where a model was unsure, "
+            "so this is not a fair score."
+        )
     stretches = in_stretches(table)
     if needed := utterances_needed(stretches):
         caveats.append(

@@ -64,11 +64,11 @@ class FittedExtractor:
         return cls(modality, facts, out / FILES)
 
     @classmethod
-    def read(cls, modality: str, out: Path) -> "FittedExtractor | None":
+    def read(cls, modality: str, out: Path, code: Path = Path()) -> "FittedExtractor | None":
         """The one that `fit` wrote into `out`, or None if the modality needed none."""
         if not (out / FACTS).is_file():
             return None
-        return cls(modality, read_json(out / FACTS), out / FILES)
+        return cls(modality, read_json(out / FACTS), out / FILES, code)
 
     def extract(
         self, utterances: Sequence[Utterance], memory: dict[Any, Any] | None = None

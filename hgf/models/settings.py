@@ -25,4 +25,4 @@ MODELS: Kind = Kind(
 
 
 class ModelSettings(Naming):
-    name: str = "hgf-milag"
+    name: str | type = "hgf-milag"  # From Python, it may be the class itself.

@@ -27,6 +27,7 @@ class StoredModel:
     dims: dict[str, int]  # The width of each modality's features
     labels: list[str]
     temperature: float = 1.0
+    train_seconds: float = 0.0  # Known just after training. It varies, so it is not stored.
 
     @classmethod
     def new(

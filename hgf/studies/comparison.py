@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from hgf.data.schema import Utterance
-from hgf.evaluation.headline import INTERVAL, score_with_interval
+from hgf.evaluation.headline import INTERVAL, caveats_of, score_with_interval
 from hgf.evaluation.intervals import paired_difference
 from hgf.evaluation.scores import TITLES, first_seed, score_classes, score_seeds
 from hgf.evaluation.slices import SHIFTS, emotion_changes, ids_of, labelled_as
@@ -64,6 +64,16 @@ def compare_variants(variants: Mapping[str, Variant], references: Sequence[str])
         rows.append(row | _cost(variant.trainings) | {"reference": references[0], **variant.facts})
     columns = dict.fromkeys(column for row in rows for column in row)
     return [columns | row for row in rows]
+
+
+def warnings_of(variant: Variant, source: Mapping[str, Any]) -> list[str]:
+    """What a table must say of its data, from one of its variants and the corpus's `source`."""
+    warnings = []
+    if source.get("made_up"):
+        warnings.append("The data is made up, so the scores say nothing about real conversations.")
+    if source.get("is_slice"):
+        warnings.append("This is a slice of the corpus, cut for a quick trial.")
+    return warnings + caveats_of(variant.splits["test"])
 
 
 def shown_scores(row: Mapping[str, Any]) -> list[str]:

@@ -50,7 +50,7 @@ class Finished:
         """Folds that have the same seed are scored together, as one test set."""
         predictions = pd.concat([run.predictions() for run in runs], ignore_index=True)
         labels = sorted({label for run in runs for label in run.results["labels"]})
-        trainings = [training for run in runs for training in run.results["runs"]]
+        trainings = [training for run in runs for training in run.trainings()]
         facts = self._data(name, runs[0]) | {
             "modalities": " ".join(runs[0].results["metrics"]["dims"]),
             "changes": json.dumps(without_folders(self.study.variants[name])),

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from hgf.data.store import write_text
-from hgf.evaluation.headline import caveats_of
 from hgf.evaluation.scores import MACRO_F1_MEANING, confusion
 from hgf.files.spreadsheet import write_csv
 from hgf.reporting import study_rows
@@ -16,7 +15,7 @@ from hgf.reporting.latex import to_latex
 from hgf.reporting.pages import render_page
 from hgf.reporting.plots import confusion_plot, label_plot
 from hgf.reporting.study_plots import difference_plot, projection_plot
-from hgf.studies.comparison import Row, compare_variants
+from hgf.studies.comparison import Row, compare_variants, warnings_of
 from hgf.studies.definition import describe
 from hgf.studies.finished import Finished
 
@@ -34,7 +33,8 @@ def publish(finished: Finished, out: Path, note: str) -> list[Row]:
             earlier.unlink()
 
     rows = compare_variants(finished.variants, study.references)
-    warnings = _warnings(finished)
+    warnings = warnings_of(finished.variants[finished.main], finished.first.source)
+    warnings += finished.first.results.get("warnings", [])
     note = " ".join(filter(None, [note, *_method(finished)]))
     protocol = study.file.protocol if any(row["published_weighted_f1"] for row in rows) else ""
     remarks = " ".join(filter(None, [note, *warnings]))
@@ -88,13 +88,6 @@ def _method(finished: Finished) -> list[str]:
     if seeds := finished.study.file.finetune_seeds:
         remarks.append(f"The fine-tuning seeds are {', '.join(map(str, seeds))}.")
     return remarks
-
-
-def _warnings(finished: Finished) -> list[str]:
-    warnings = []
-    if finished.first.source.get("made_up"):
-        warnings.append("The data is made up, so the scores say nothing about real conversations.")
-    return warnings + caveats_of(finished.variants[finished.main].splits["test"])
 
 
 def _trial_rows(finished: Finished) -> list[Row]:

@@ -78,7 +78,7 @@ def assign(params: dict[str, Any], values: Params) -> None:
     """
     for section, kind in KINDS.items():
         if kind.key in values and params.get(section):
-            _drop_foreign_settings(params, kind, str(values[kind.key]))
+            _drop_foreign_settings(params, kind, values[kind.key])
     for key, value in values.items():
         require_known(key)
         section, name = key.split(".")
@@ -123,7 +123,7 @@ def _refuse_stray(key: str, value: Any) -> None:
     raise UserError(f"params.yaml: '{key}' at the top level would be ignored. {fix}")
 
 
-def _drop_foreign_settings(params: dict[str, Any], kind: Kind, name: str) -> None:
+def _drop_foreign_settings(params: dict[str, Any], kind: Kind, name: Any) -> None:
     """Remove the present component's settings that the one called `name` does not have."""
     successor = kind.named(name)
     for key, value in kind.choose(params).values.items():

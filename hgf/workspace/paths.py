@@ -1,8 +1,11 @@
 """Where each stage's files lie, from the workspace's folder. dvc.yaml lists the same paths."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from hgf.data.schema import SOURCES
+from hgf.data.store import digest
 
 PARAMS = Path("params.yaml")
 PIPELINE = Path("dvc.yaml")
@@ -16,6 +19,7 @@ MANIFEST = OUTPUTS / "prepare/manifest.parquet"  # Every utterance, with no test
 TEST_LABELS = OUTPUTS / "prepare/test_labels.parquet"
 TEXT_TO_FIT = OUTPUTS / "prepare/finetune.parquet"
 MEDIA_FOLDER = OUTPUTS / "prepare/media_folder.json"
+LEARNT = OUTPUTS / "prepare/learnt.safetensors"
 SOURCE = OUTPUTS / "prepare/source.json"
 FACE_CROPS = OUTPUTS / "faces/crops.safetensors"
 PRIVATE = OUTPUTS / "evaluate/private.json"
@@ -59,3 +63,8 @@ def model(seed: int) -> Path:
 def run(seed: int) -> Path:
     """The summary of one seed's training."""
     return model(seed).with_name("summary.json")
+
+
+def train_seconds(run: Mapping[str, Any]) -> Path:
+    """How long the run with this summary took. It is no output, since those never vary."""
+    return Path(".dvc/tmp/hgf-train-seconds", f"{digest(run)}.json")

@@ -4,10 +4,13 @@ import json
 import re
 from urllib.parse import unquote
 
+import numpy as np
 import pandas as pd
 import pytest
 from distributed import LocalCluster
 
+import hgf
+from hgf.api.workspace import open_features
 from hgf.components.settings import read_params
 from hgf.evaluation.scores import score
 from tests.miniatures import pickle_parts, write_pickle
@@ -122,6 +125,21 @@ def test_folds_are_scored_as_one_test_set(study):
     assert "pooled over 2 folds by dialogue" in row["note"]
 
 
+def test_python_compares_the_same_features_to_the_same_table(study, monkeypatch):
+    monkeypatch.chdir(study.folder)
+    expected = table(study, "mine").set_index("variant")[:2]
+    variants = {name: json.loads(changes) for name, changes in expected["changes"].items()}
+    found = hgf.compare(open_features(expected["run"].iloc[0]), variants, "params.yaml")
+    assert (expected["train_seconds"] > 0).all()
+    same = found.columns.drop(["train_seconds", "changes", "note", "seeds"])
+    assert len(same) > 35
+    for column in same:
+        cells = [None if pd.isna(cell) else cell for cell in expected[column]]
+        assert found[column].replace({np.nan: None}).tolist() == pytest.approx(cells, abs=1e-6), (
+            column
+        )
+
+
 def test_the_page_keeps_each_study_and_holds_no_markup_or_path_of_the_users(study):
     page = study.read(f"{OUT}/index.html")
     assert all(words in page for words in ('id="mine"', 'id="folds"', "&lt;b&gt;50%", "Made-up"))
@@ -152,6 +170,8 @@ def test_a_dask_cluster_gives_the_same_table(study, tmp_path, monkeypatch):
         remote.environment |= {"HGF_DASK_SCHEDULER": cluster.scheduler_address}
         remote.environment |= {"HGF_STAGES_AT_ONCE": "1"}
         remote.run("hgf", "study", "folds.yaml", "--note", "Made-up data.")
-    assert remote.read(f"{OUT}/folds.csv") == study.read(f"{OUT}/folds.csv")
+    found, expected = table(remote, "folds"), table(study, "folds")
+    assert found.pop("train_seconds")[0] > 0
+    assert found.equals(expected.drop(columns="train_seconds"))
     assert (tmp_path / "cluster's cache/train").is_dir()
     assert not (remote.cache / "train").exists()

@@ -166,21 +166,25 @@ def _train(
     origin = {
         "seed": seed,
         "model": model.design(),
+        "parameters": sum(weights.numel() for weights in model.network.parameters()),
         "settings": settings.model_dump(exclude={"seeds"}) | resolved,
         "versions": versions("torch"),
         "hardware": describe_hardware(device),
     }
-    code = code_digest(__name__), model.choice.source.digest()
+    code = code_digest(__name__), model.choice.code_digest()
     files = digest_of_paths([*model.choice.files_read(), *model.choice.data_files])
     data = train.digest(), dev.digest(), start and tensor_digest(model.network.state_dict())
     checkpoint = entry_path("train", digest(origin, data, code, files))
     note(f"Training on {device} ({describe_hardware(device)})")
     state = fit(learner, checkpoint, epochs, seed, settings.patience, start_counts=bool(start))
+    if model.choice.defined:  # Nothing could resume from it.
+        checkpoint.unlink(missing_ok=True)
     score = state.best["dev_weighted_f1"]
     note(f"Seed {seed}: dev weighted F1 {score:.4f} at epoch {state.best_epoch}")
     if 0 < epochs == state.best_epoch:
         note(f"The best epoch was the last, so more may help. Try train.epochs={2 * epochs}.")
-    model = replace(model, temperature=_temperature(model.network, learner.dev))
+    temperature = _temperature(model.network, learner.dev)
+    model = replace(model, temperature=temperature, train_seconds=state.seconds)
     outcome = {"epoch": state.best_epoch, "best": state.best, "temperature": model.temperature}
     if start:
         fresh = [name for name in model.network.state_dict() if name not in taken]
