@@ -74,7 +74,7 @@ def sample(
     from hgf.page.render import render_page
 
     _require_no_work_in(out, results)
-    drawn = draw_sample(read_recordings(results), size, out.resolve().parent, unsure, seed, context)
+    drawn = draw_sample(read_recordings(results), size, out, unsure, seed, context)
     write_text(out, render_page(drawn, blind=True))
 
 

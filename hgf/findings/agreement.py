@@ -155,9 +155,9 @@ def _shared_turns(people: dict[str, dict[Key, Turn]]) -> list[Shared]:
             f"utterance, and the files begin with {places}."
         )
     if unlike:
-        note(f"Left out: {len(unlike):,} turns whose words differ, first {_place(unlike[0])}.")
+        note(f"Turns left out since their words differ: {len(unlike):,}, first {_place(unlike[0])}.")
     if alone:
-        note(f"Left out: {alone:,} turns that only one person labelled.")
+        note(f"Turns left out since only one person labelled them: {alone:,}.")
     return shared
 
 

@@ -38,7 +38,7 @@ class Difference:
 
     @property
     def pair(self) -> str:
-        return f"{self.second} less {self.first}"
+        return f"{self.second} minus {self.first}"
 
     @property
     def is_clear(self) -> bool:

@@ -19,7 +19,7 @@ from hgf.writing.media_links import linked_from
 def draw_sample(
     recordings: Sequence[Recording],
     size: int,
-    folder: Path,
+    page: Path,
     unsure: bool = False,
     seed: int = 0,
     context: int = 3,
@@ -29,7 +29,7 @@ def draw_sample(
     Args:
         recordings: Every one of their turns has the same chance.
         size: How many turns to draw.
-        folder: Where the sample will be saved, from which it links to the recordings.
+        page: Where the sample will be saved, from which it links to the recordings.
         unsure: Draw the turns whose likeliest label is least likely, of those that nobody has
             labelled. They teach a model most, and give no fair score.
         seed: The same seed draws the same turns.
@@ -45,31 +45,36 @@ def draw_sample(
         raise UserError("These results have no turn left to label.")
     if size > len(candidates):
         note(f"There are only {len(candidates):,} turns to draw from, so all are drawn.")
-    random.Random(seed).shuffle(candidates)
+    chance = random.Random(seed)
+    chance.shuffle(candidates)
     if unsure:
         candidates.sort(key=lambda candidate: candidate[2])
     drawn = defaultdict(set)
     for at, number, _ in candidates[:size]:
         drawn[at].add(number)
 
-    turns: list[Turn] = []
-    answers: list[Answer] = []
+    excerpts = []
     for at, numbers in sorted(drawn.items()):
-        name = recordings[at].name
-        result = linked_from(folder, recordings[at].result)
-        own = result.conversation.turns
-        for count, excerpt in enumerate(_excerpts(own, numbers, context), start=1):
-            for number in excerpt:
-                turn = replace(
-                    own[number],
-                    recording=name,
-                    dialogue=excerpt_name(name, own[number].dialogue, count, unsure),
-                    label="",
-                    checked=False if number in numbers else None,
-                )
-                turns.append(turn)
-                answers.append(result.answers[number])
-    return Result(Conversation(turns, "sample", folder=folder), answers)
+        result = linked_from(page.resolve().parent, recordings[at].result)
+        excerpts += _blank_excerpts(recordings[at].name, result, numbers, context, unsure)
+    chance.shuffle(excerpts)  # Or someone who stops halfway would label only some recordings.
+    rows = [row for excerpt in excerpts for row in excerpt]
+    conversation = Conversation([turn for turn, _ in rows], page.stem, folder=page.resolve().parent)
+    return Result(conversation, [answer for _, answer in rows])
+
+
+def _blank_excerpts(
+    name: str, result: Result, drawn: set[int], context: int, unsure: bool
+) -> Iterator[list[tuple[Turn, Answer]]]:
+    turns = result.conversation.turns
+    for count, numbers in enumerate(_excerpts(turns, drawn, context), start=1):
+        dialogue = excerpt_name(name, turns[numbers[0]].dialogue, count, unsure)
+        rows = []
+        for number in numbers:
+            checked = False if number in drawn else None
+            turn = replace(turns[number], recording=name, dialogue=dialogue)
+            rows.append((replace(turn, label="", checked=checked), result.answers[number]))
+        yield rows
 
 
 def _excerpts(turns: Sequence[Turn], drawn: set[int], context: int) -> Iterator[list[int]]:

@@ -76,11 +76,11 @@ class Summary:
             )
         foreign = sum("other_language" in answer.flags for answer in answers)
         if foreign:
-            cautions.append(f"{foreign:,} turns are not in the model's language; trust them less.")
+            cautions.append(f"The model does not know the language of {foreign:,} of the turns.")
         if self.by:
             ungrouped = (self.turns[self.by] == "").sum()
             if ungrouped:
-                cautions.append(f"{ungrouped:,} turns have no {self.by}, and are in no group.")
+                cautions.append(f"With no {self.by}, {ungrouped:,} of the turns are in no group.")
         return cautions
 
 

@@ -138,7 +138,8 @@ def _panel(column: str, measure: Measure, groups: dict[str, pd.DataFrame]) -> di
             "low": place(found.low),
             "high": place(found.high),
         }
-    return {"rows": rows, "lowest": lowest, "highest": highest, "zero": place(0.0)}
+    axis = {"lowest": lowest, "highest": highest, "zero": place(0.0)}
+    return {"rows": rows, "is_all_zero": not any(ends), **axis}
 
 
 def _possible(found: Estimate, column: str) -> Estimate:
