@@ -108,7 +108,8 @@ def _leading(lines: Sequence[Line]) -> Matches:
     sure = {place: match for place, match in found.items() if _is_sure(match)}
     if len(sure) == 1:
         [(place, match)] = sure.items()
-        return sure if place == 0 or match["open"] else {}
+        is_bare = match["start"].count(":") > 1 and not match["words"]
+        return sure if place == 0 or match["open"] or is_bare else {}
     return sure
 
 

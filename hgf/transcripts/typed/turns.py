@@ -128,9 +128,11 @@ def _is_mostly_above(above: Sequence[Line], lines: Sequence[Line]) -> bool:
 
 
 def _has_layout(lines: Sequence[Line]) -> bool:
-    """Whether names or stamps open the turns. One name, far down the page, does not."""
-    named = [place for place, line in enumerate(lines) if line.speaker is not None]
-    return any(line.stamp for line in lines) or len(named) > 1 or (bool(named) and named[0] < 3)
+    """Whether names or stamps open the turns. An odd name, far down the page, does not."""
+    if any(line.stamp for line in lines) or any(line.speaker for line in lines[:3]):
+        return True
+    names = [line.speaker for line in lines if line.speaker is not None]
+    return len(names) > 1 and (len(set(names)) < len(names) or 10 * len(names) > len(lines))
 
 
 def _paragraphs(lines: Sequence[Line]) -> Iterator[Paragraph]:
@@ -159,7 +161,7 @@ def _paragraphs(lines: Sequence[Line]) -> Iterator[Paragraph]:
 
 
 def _unnamed_paragraphs(lines: Sequence[Line]) -> Iterator[Paragraph]:
-    """Where nobody is named, each line is a turn unless it is indented or wrapped."""
+    """Each line is a turn unless it is indented or wrapped. A name must stand out in capitals."""
     wraps = sum(line.is_wrapped for line in lines)
     groups: list[list[Line]] = []
     for line in lines:
@@ -169,8 +171,11 @@ def _unnamed_paragraphs(lines: Sequence[Line]) -> Iterator[Paragraph]:
         else:
             groups.append([line])
     for group in groups:
-        text = " ".join(line.words for line in group)
-        yield Paragraph(Turn(text, speaker=group[0].speaker or ""), group)
+        first, *rest = group
+        speaker = first.speaker if first.speaker and first.speaker.isupper() else ""
+        opening = first.text if first.speaker and not speaker else first.words
+        text = " ".join([opening, *(line.words for line in rest)])
+        yield Paragraph(Turn(text, speaker=speaker), group)
 
 
 def _heading(paragraphs: Sequence[Paragraph]) -> int:
