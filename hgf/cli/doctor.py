@@ -4,7 +4,7 @@ import io
 import time
 from contextlib import redirect_stderr
 
-from hgf.errors import UserError
+from hgf.errors import UserError, import_fault
 
 
 def doctor() -> None:
@@ -22,7 +22,8 @@ def doctor() -> None:
             with redirect_stderr(io.StringIO()):
                 found = f"ok: {check()}"
         except Exception as error:  # Whatever breaks is a finding, and the other checks still run.
-            found = f"FAILED: {(str(error).strip() or type(error).__name__).splitlines()[0]}"
+            reason = str(import_fault(error) or error).strip() or type(error).__name__
+            found = f"FAILED: {reason.splitlines()[0]}"
             failed.append(name)
         print(f"{name:<14}{time.perf_counter() - started:5.1f} s  {found}", flush=True)
     if failed:

@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from hgf.components.component import Component, texts_in
-from hgf.components.plugins import Plugin, import_plugin, importing
+from hgf.components.plugins import Plugin, import_plugin
 from hgf.components.settings import read_section
-from hgf.errors import UserError
+from hgf.errors import UserError, importing
 from hgf.staleness.sources import Source
 
 

@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from hgf.data.store import digest, file_digest
-from hgf.errors import UserError
+from hgf.errors import importing
 from hgf.staleness.outlines import lineage
 from hgf.staleness.sources import Source
 
@@ -67,21 +67,6 @@ def import_plugin(source: Source) -> Plugin:
     if key not in _IMPORTED:
         _IMPORTED[key] = Plugin(source, files, source.root if data else None)
     return _IMPORTED[key]
-
-
-@contextmanager
-def importing(user: str) -> Iterator[None]:
-    """Report a library that is absent or broken as that. `user` names what needs it."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise UserError(f"{user} needs '{error.name}'. Install it.") from error
-    except (FileNotFoundError, PermissionError) as error:
-        raise UserError(f"{user} cannot be imported: {error}") from error
-    except (ImportError, OSError) as error:  # ctypes raises OSError for a broken native library.
-        raise UserError(
-            f"{user} needs a library that fails to import: {error}\nInstall that library again."
-        ) from error
 
 
 class _OwnFiles(MetaPathFinder, SourceLoader):  # type: ignore[misc]

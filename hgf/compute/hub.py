@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hgf.compute.runtime import environment
-from hgf.errors import UserError
+from hgf.errors import UserError, import_fault
 
 
 @contextmanager
@@ -25,6 +25,8 @@ def fetching(what: str, fix: str) -> Iterator[None]:
         with environment({"DISABLE_SAFETENSORS_CONVERSION": "1"}):
             yield
     except Exception as error:  # The hub, its HTTP client and transformers share no base class.
+        if fault := import_fault(error):
+            raise fault from error
         reason = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise UserError(f"Cannot load {what}: {reason}\n{fix}") from error
     finally:

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from hgf.components.plugins import importing
 from hgf.compute.versions import versions
 from hgf.data.schema import Clip, Utterance
+from hgf.errors import importing
 from hgf.features.clips import ClipResult, ClipWork, extract_clips
 from hgf.features.extractor import Extractor
 from hgf.media.sound import RATE, read_sounds, sound_fault

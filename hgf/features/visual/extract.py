@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from pydantic import field_validator
 
-from hgf.components.plugins import importing
 from hgf.compute.progress import note
 from hgf.compute.versions import versions
 from hgf.data.schema import Utterance
 from hgf.data.store import file_digest
-from hgf.errors import UserError
+from hgf.errors import UserError, importing
 from hgf.features.extractor import Extractor
 from hgf.features.face_crops import FaceCrops
 from hgf.features.registry import FacesSettings
