@@ -2,7 +2,9 @@
 
 import atexit
 import gc
+import io
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -19,6 +21,9 @@ def own_process() -> None:
     atexit.register(gc.freeze)
     # Until it has freed a large block, glibc hands each freed tensor's pages back to the system.
     bytes(31 * 2**20)
+    # A console in an encoding such as cp1252 shows a letter that it lacks by its code.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def worker_count() -> int:
