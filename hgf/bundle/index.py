@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from hgf.commands import dvc
 from hgf.data.schema import Modality
 from hgf.data.store import digest, file_digest, read_json, require_known_version, write_json
 from hgf.errors import UserError
@@ -61,7 +62,7 @@ def read_index(folder: Path) -> BundleIndex:
     """The index in today's format. A bundle with a damaged or missing file is refused."""
     if not (folder / INDEX).is_file():
         raise UserError(
-            f"{folder} is not a bundle: it has no {INDEX}. `dvc repro` writes one to bundle/."
+            f"{folder} is not a bundle: it has no {INDEX}. `{dvc('repro')}` writes one to bundle/."
         )
     try:
         content = read_json(folder / INDEX)

@@ -13,7 +13,7 @@ from hgf.cli.faces import faces
 from hgf.cli.findings import agree, sample, summary
 from hgf.cli.predict import predict
 from hgf.cli.study import study
-from hgf.cli.workspace import init, new, upgrade
+from hgf.cli.workspace import dvc, init, new, upgrade
 from hgf.compute.runtime import own_process
 from hgf.errors import plain_errors
 
@@ -29,6 +29,13 @@ for command in (predict, summary, sample, agree):
 for command in (evaluate, audit, export, init, new, study, upgrade, doctor):
     app.command()(command)
 app.command("app")(serve_app)
+# Every argument is DVC's, --help too.
+PASS_ALL = {
+    "allow_extra_args": True,
+    "ignore_unknown_options": True,
+    "allow_interspersed_args": False,
+}
+app.command(add_help_option=False, context_settings=PASS_ALL)(dvc)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,11 +1,12 @@
-"""`hgf init`, `hgf new` and `hgf upgrade`."""
+"""`hgf init`, `hgf dvc`, `hgf new` and `hgf upgrade`."""
 
-import shlex
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from hgf import commands
 from hgf.cli.corpus import KINDS, Column, Encoding, corpus_values
 from hgf.errors import UserError
 
@@ -39,7 +40,16 @@ def init(
     chosen |= parse_assignments(assignments or [])
     params = create_workspace(folder, preset, chosen, start, trust_code)
     print(f"Workspace ready, with {', '.join(params['corpus']['modalities'])}. Next:")
-    print(f"  cd {shlex.quote(str(folder))} && dvc repro")
+    for line in commands.in_folder(folder, commands.dvc("repro")):
+        print(f"  {line}")
+
+
+def dvc(context: typer.Context) -> None:
+    """Run DVC in hgf's own environment, which pipx and uv keep off PATH: `hgf dvc repro`."""
+    from dvc.cli import main
+
+    os.environ["PATH"] = commands.path_with_our_programs()
+    raise typer.Exit(main(context.args))
 
 
 def new(
@@ -61,4 +71,4 @@ def upgrade(folder: Annotated[Path, typer.Argument(metavar="DIR")] = Path()) -> 
 
     for kept in upgrade_workspace(folder):
         print(f"Replaced {kept.with_suffix('')}; the old one is {kept.name}.")
-    print("The workspace fits this hgf. `dvc repro` reruns what is stale.")
+    print(f"The workspace fits this hgf. `{commands.dvc('repro')}` reruns what is stale.")

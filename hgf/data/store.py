@@ -12,6 +12,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
+from hgf.commands import dvc
 from hgf.errors import UserError
 
 FORMAT_VERSION = 1
@@ -28,7 +29,8 @@ def atomic(path: Path) -> Iterator[Path]:
     except (OSError, SafetensorError) as error:
         raise UserError(
             f"Cannot write {path}: {getattr(error, 'strerror', None) or error}.\n"
-            "If the disk is full, `hgf cache --clear` or `dvc gc -w` frees space; then run again."
+            f"If the disk is full, `hgf cache --clear` or `{dvc('gc -w')}` frees space; "
+            "then run again."
         ) from error
 
 

@@ -11,6 +11,7 @@ from prefect.settings import get_current_settings
 from prefect.states import Cancelling
 from prefect.types.entrypoint import EntrypointType
 
+from hgf.commands import program
 from hgf.errors import UserError
 from hgf.orchestration.proxy import bypass_proxy_for
 from hgf.orchestration.tasks import log_line
@@ -90,7 +91,7 @@ def pool_workers(pool: str) -> list[Worker]:
     if status != "READY":
         raise UserError(
             f"HGF_WORK_POOL is '{pool}', but no worker serves such a pool. "
-            "Start one with `prefect worker start --type process --pool NAME`."
+            f"Start one with `{program('prefect')} worker start --type process --pool NAME`."
         )
     deployment = stage_flow.to_deployment(
         pool, work_pool_name=pool, entrypoint_type=EntrypointType.MODULE_PATH

@@ -2,8 +2,6 @@
 
 import importlib
 import os
-import shlex
-import shutil
 import signal
 import subprocess
 import sys
@@ -14,6 +12,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from hgf.commands import program
 from hgf.compute.progress import note
 from hgf.errors import UserError
 from hgf.orchestration.proxy import bypass_proxy_for
@@ -40,7 +39,7 @@ def serve_workspace() -> None:
         for deployment in deployments:
             _require_not_served_elsewhere(deployment.full_name, url)
             deployment.tags = [*deployment.tags, _workspace_tag()]
-            command = f"{_prefect_command()} deployment run {deployment.full_name} --watch"
+            command = f"{program('prefect')} deployment run {deployment.full_name} --watch"
             note(f"Serving. In this folder: {command}")
         note(f"Runs are shown at {url.removesuffix('/api')}")
         # One at a time, since a stage that is already running cannot be run again.
@@ -118,14 +117,6 @@ def _is_open_to_web_pages() -> bool:
         answer = httpx.get(f"{api.url}/health", headers={"Origin": origin})
         return answer.headers.get("access-control-allow-origin") in ("*", origin)
     return False
-
-
-def _prefect_command() -> str:
-    """What the user types to run Prefect. Under pipx or uv, it is not on their PATH."""
-    if shutil.which("prefect"):
-        return "prefect"
-    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return join([sys.executable, "-m", "prefect"])
 
 
 def _workspace_tag() -> str:

@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import weakref
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,6 +13,7 @@ from typing import Protocol
 
 import psutil
 
+from hgf.commands import path_with_our_programs
 from hgf.compute.runtime import whole_number
 
 FINISHED = "\0finished "  # Starts a stage's last line, which ends in its exit status
@@ -45,7 +45,7 @@ class LocalWorker:
         merged = {
             "OMP_WAIT_POLICY": "PASSIVE",  # Stages share the cores, so idle threads must not spin.
             **os.environ,
-            "PATH": _path_with_our_programs(),
+            "PATH": path_with_our_programs(),
             "PYTHONIOENCODING": "utf-8",
             **variables,
         }
@@ -112,12 +112,6 @@ def kill_tree(pid: int) -> None:
         for child in process.children():
             kill_tree(child.pid)
         process.kill()
-
-
-def _path_with_our_programs() -> str:
-    """PATH, led by this environment's `python` and `dvc`. Under pipx or uv, it has only `hgf`."""
-    folders = [str(Path(sys.executable).parent), sysconfig.get_path("scripts")]
-    return os.pathsep.join([*folders, os.environ.get("PATH") or os.defpath])
 
 
 def _end(process: "subprocess.Popen[str]") -> None:

@@ -1,8 +1,8 @@
-# Both targets use the hgf and dvc on PATH, and install nothing.
+# Both targets use the hgf on PATH, and install nothing.
 .PHONY: run serve
 
 run:
-	dvc repro
+	hgf dvc repro
 
 serve:
 	hgf serve

@@ -1,7 +1,6 @@
 """`hgf serve` behind a proxy, and on Windows as far as that can be simulated."""
 
 import os
-import shlex
 import signal
 import subprocess
 import sys
@@ -68,11 +67,3 @@ def test_on_windows_the_server_needs_no_sighup_and_no_session(monkeypatch, tmp_p
         assert popen.call_args.kwargs["creationflags"] == 512
         assert "start_new_session" not in popen.call_args.kwargs
     popen.return_value.terminate.assert_called_once()
-
-
-def test_the_printed_command_works_when_prefect_is_not_on_the_path(monkeypatch, tmp_path):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setenv("PREFECT_HOME", str(tmp_path))
-    monkeypatch.setenv("DO_NOT_TRACK", "1")
-    command = [*shlex.split(serving._prefect_command()), "--version"]
-    assert subprocess.check_output(command, text=True, cwd=tmp_path).startswith("3.")
