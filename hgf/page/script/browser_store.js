@@ -4,8 +4,7 @@
 
 import { makeButton } from "./dom.js";
 import { notify } from "./notices.js";
-import { anchorOf, fingerprint, Placer } from "./placing.js";
-import { clock, counted } from "./wording.js";
+import { anchored, describeLost, fingerprint, Placer } from "./placing.js";
 
 export class BrowserStore {
   // Edits belong to this one file: two people may each label a copy of it.
@@ -35,13 +34,13 @@ export class BrowserStore {
   /** Call it before the change is made, while its turns still have their old words. */
   keep(change) {
     const { result, settings } = this.editor;
-    const anchored = change.map((step) => {
-      const row = result.byKey.get(step.key);
-      return { ...step, anchor: row && anchorOf(result, row) };
-    });
     this.#lastTime = Math.max(Date.now(), this.#lastTime + 1);
     const key = `${this.#prefix}${this.#lastTime}:${Math.random().toString(36).slice(2, 8)}`;
-    this.#write(key, { change: anchored, edition: this.edition, name: settings.name });
+    this.#write(key, {
+      change: anchored(result, change),
+      edition: this.edition,
+      name: settings.name,
+    });
   }
 
   markSaved() {
@@ -95,11 +94,6 @@ export class BrowserStore {
   }
 
   #reportLost(lost) {
-    const steps = [...lost.values()].flat().filter((step) => step.anchor);
-    const described = steps.slice(0, 10).map(({ anchor, after }) => {
-      const what = after?.text ?? after?.speaker ?? after?.label ?? "a join";
-      return `“${what}”${anchor.span ? ` at ${clock(anchor.start)}` : ""}`;
-    });
     const discard = makeButton("Discard them", () => {
       for (const [key, gone] of lost) {
         const entry = this.#entries.get(key);
@@ -109,8 +103,8 @@ export class BrowserStore {
       }
       notify("lost");
     });
-    const text = `This page was made again, and ${counted(steps.length, "edit")} could not be placed`;
-    notify("lost", `${text}: ${described.join(", ")}.`, discard);
+    const text = `This page was made again, and ${describeLost([...lost.values()].flat())}`;
+    notify("lost", text, discard);
   }
 
   #takeFromOtherTab({ key, newValue }) {

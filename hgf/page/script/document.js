@@ -48,6 +48,15 @@ export class ResultDocument {
     }
   }
 
+  /** Whether the rows are already as this step would leave them. */
+  holds({ key, after }) {
+    const row = this.byKey.get(key);
+    if (!(row && after)) return !(row || after);
+    return ["label", "speaker", "text"].every(
+      (name) => !(name in after) || row[name] === after[name],
+    );
+  }
+
   #insert(row, previous) {
     const later = previous ? this.positionOf(previous) + 1 : this.#firstAfter(row.start);
     this.rows.splice(later, 0, row);

@@ -14,13 +14,20 @@ import { dialogueOf, KEY, shownLabel, speakerOf } from "./rows.js";
 import { clock } from "./wording.js";
 
 export class Editor {
+  // showEditor adds these parts.
+  store = null;
+  player = null;
+  filter = null;
+  list = null;
+  isTyping = () => false;
+
   undoable = [];
   redoable = [];
   #closing = new AbortController();
   #events = new EventTarget();
   #isSettling = false;
 
-  /** hgf/page/render.py makes the `settings`. showEditor adds the store, player and filter. */
+  /** hgf/page/render.py makes the `settings`. */
   constructor(rows, settings) {
     this.result = new ResultDocument(rows);
     this.settings = settings;
@@ -64,6 +71,11 @@ export class Editor {
 
   redo() {
     this.#reverse(this.redoable, this.undoable);
+  }
+
+  forgetHistory() {
+    this.undoable = [];
+    this.redoable = [];
   }
 
   /** Show the rows as they now are, whoever changed them. */

@@ -66,10 +66,10 @@ export function joinChange(row, { speaker, text }, next) {
 
 /** The model's new answers, for the rows that still say what they said when it was asked. */
 export function answersChange(result, asked, answered) {
-  return asked.flatMap((old, position) => {
+  return asked.flatMap((old) => {
     const row = result.byKey.get(old[KEY]);
-    if (row?.text !== old.text || row.speaker !== old.speaker) return [];
-    const answer = answered[position];
+    const answer = answered.byKey.get(old[KEY]);
+    if (!answer || row?.text !== old.text || row.speaker !== old.speaker) return [];
     const columns = Object.keys({ ...row, ...answer }).filter((name) => MODEL_COLUMN.test(name));
     return cellsChange(
       row,

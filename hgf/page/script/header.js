@@ -27,7 +27,8 @@ export function showHeader(editor, [main, ...others]) {
     const { status } = editor.store;
     if (byId("status").textContent !== status) byId("status").textContent = status;
   });
-  const askFirst = (event) => editor.store.hasUnsaved && event.preventDefault();
+  const askFirst = (event) =>
+    (editor.store.hasUnsaved || editor.isTyping()) && event.preventDefault();
   addEventListener("beforeunload", askFirst, { signal: editor.signal });
 }
 

@@ -7,7 +7,7 @@ import { shownLabel } from "./rows.js";
 function keyTable(editor) {
   const press = (id) => () => byId(id).click();
   const move = (distance) => () => {
-    editor.select(editor.stepInList(distance));
+    editor.select(editor.list.neighbour(distance));
     editor.player.keepUp();
   };
   const digits = [..."123456789"].map((key) => [

@@ -1,6 +1,7 @@
 // Finding a change's turns again, in a page that has been made anew with other ids or times.
 
 import { dialogueOf, isTimed, KEY, personsLabel, wordsIn } from "./rows.js";
+import { clock, counted } from "./wording.js";
 
 const NEAR_SECONDS = 1;
 
@@ -11,8 +12,26 @@ export function fingerprint(text) {
   return (hash >>> 0).toString(36);
 }
 
+/** The change, with the means to find its turns again. It must not have been made yet. */
+export function anchored(result, change) {
+  return change.map((step) => {
+    const row = result.byKey.get(step.key);
+    return { ...step, anchor: row && anchorOf(result, row) };
+  });
+}
+
+/** The end of a sentence that tells a person which of their edits found no turn. */
+export function describeLost(steps) {
+  const edits = steps.filter((step) => step.anchor);
+  const described = edits.slice(0, 10).map(({ anchor, after }) => {
+    const what = after?.text ?? after?.speaker ?? after?.label ?? "a join";
+    return `“${what}”${anchor.span ? ` at ${clock(anchor.start)}` : ""}`;
+  });
+  return `${counted(edits.length, "edit")} could not be placed: ${described.join(", ")}.`;
+}
+
 /** What tells a turn from the others, whatever its id. */
-export function anchorOf(result, row) {
+function anchorOf(result, row) {
   return {
     words: fingerprint(dialogueOf(row) + row.text),
     previous: fingerprint(result.beside(row, -1)?.text ?? ""),

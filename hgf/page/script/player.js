@@ -12,9 +12,10 @@ export class Player {
   #stopAt = Infinity;
   #playsOn = false;
 
-  constructor(editor, mediaUrl) {
+  constructor(editor, mediaUrl, chosenFile) {
     this.editor = editor;
     this.mediaUrl = mediaUrl;
+    this.chosenFile = chosenFile;
     const media = byId("player");
     this.media = media;
     const first = editor.result.rows.find(mediaPath);
@@ -37,7 +38,12 @@ export class Player {
       media.defaultPlaybackRate = Number(target.value);
       media.playbackRate = Number(target.value);
     };
-    byId("recording-file").onchange = ({ target }) => target.files[0] && this.#use(target.files[0]);
+    byId("recording-file").onchange = ({ target }) => {
+      if (!target.files.length) return;
+      [this.chosenFile] = target.files;
+      this.#use(this.chosenFile);
+    };
+    if (chosenFile) this.#urls.set(mediaPath(first), URL.createObjectURL(chosenFile));
     this.#load(first);
     this.#showState();
   }

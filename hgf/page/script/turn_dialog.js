@@ -73,6 +73,5 @@ export function prepareTurnDialog(editor) {
   };
   byId("cancel-turn").onclick = () => mayDiscard() && dialog.close();
   dialog.oncancel = (event) => mayDiscard() || event.preventDefault();
-  const askFirst = (event) => dialog.open && isDirty() && event.preventDefault();
-  addEventListener("beforeunload", askFirst, { signal: editor.signal });
+  editor.isTyping = () => dialog.open && isDirty();
 }

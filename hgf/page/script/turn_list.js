@@ -23,7 +23,6 @@ export class TurnList {
     editor.on(["filter"], () => this.#filter());
     editor.on(["change"], () => this.#update());
     editor.on(["select"], () => this.#reveal());
-    editor.stepInList = (distance) => this.#neighbour(distance);
 
     const { signal } = editor;
     addEventListener("beforeprint", () => this.#drawAll(), { signal });
@@ -165,7 +164,8 @@ export class TurnList {
     }
   }
 
-  #neighbour(distance) {
+  /** The listed row that is `distance` from the current one, or else the first or the last. */
+  neighbour(distance) {
     const position = this.#rows.indexOf(this.editor.current) + distance;
     return this.#rows[Math.max(0, Math.min(position, this.#rows.length - 1))];
   }

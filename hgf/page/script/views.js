@@ -18,17 +18,18 @@ import { TurnList } from "./turn_list.js";
  * store      keeps the edits: it has keep(change), hasUnsaved and status
  * commands   each has a name and run(); the first is the main button, and the rest are the menu
  * mediaUrl   gives the address of a row's recording, or null if a person must choose the file
+ * recording  that file, if it is at hand
  */
-export function showEditor(editor, { store, commands, mediaUrl }) {
+export function showEditor(editor, { store, commands, mediaUrl, recording }) {
   editor.store = store;
   editor.refresh();
-  editor.player = new Player(editor, mediaUrl);
+  editor.player = new Player(editor, mediaUrl, recording);
   editor.filter = new Filter(editor);
   showHeader(editor, commands);
   showLabelBar(editor);
   prepareTurnDialog(editor);
   listenForKeys(editor);
-  new TurnList(editor);
+  editor.list = new TurnList(editor);
   if (editor.settings.blind) {
     showSample(editor);
   } else {
