@@ -13,7 +13,8 @@ class SameOrigin:
     """Admits programs, and the server's own pages. No page can forge the headers that it reads."""
 
     def __init__(self, app: ASGIApp, any_host: bool = False) -> None:
-        self.app, self.any_host = app, any_host  # Only for a server that asks for a token
+        self.app = app
+        self.any_host = any_host  # Only for a server that asks for a token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = self.app

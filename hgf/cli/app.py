@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import signal
 import socket
 from contextlib import suppress
 from pathlib import Path
@@ -15,9 +16,14 @@ from hgf.conversation.defaults import WHISPER
 from hgf.errors import UserError
 
 SHORTEST_TOKEN = 16
+SHUTDOWN_SECONDS = 1  # How long Ctrl-C waits for the requests that are under way
 
 
 def serve_app(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(help="Its recordings are labelled, and your edits are saved there."),
+    ] = None,
     model: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A bundle. By default, the ready model.")
     ] = None,
@@ -34,25 +40,37 @@ def serve_app(
     from hgf.service import limits
     from hgf.service.app import make_app
 
+    if folder and not folder.is_dir():
+        raise UserError(f"{folder} is not a folder. Name one, or none to drop files on the page.")
     token = os.environ.get("HGF_TOKEN") or (None if host in LOOPBACK else secrets.token_urlsafe())
     if token and not re.fullmatch(rf"[A-Za-z0-9_-]{{{SHORTEST_TOKEN},}}", token):
         raise UserError(f"HGF_TOKEN must be {SHORTEST_TOKEN} or more letters, digits, - or _.")
     with listen(host, port) as listening:
         loaded = load(model, trust_code)
-        service = make_app(loaded, whisper, token)
+        service = make_app(loaded, whisper, token, folder)
         loaded.warm_up()
-        address = f"http://{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}/"
+        name = f"[{host}]" if ":" in host else host
+        address = f"http://{name}:{listening.getsockname()[1]}/"
         secret = "?token=$HGF_TOKEN" if os.environ.get("HGF_TOKEN") else f"?token={token}"
         print(f"Open {address}{secret if token else ''}  (Ctrl-C stops it)", flush=True)
         # No access log: an address may hold the token, or a job's id.
         settings = uvicorn.Config(
-            service, log_level="warning", access_log=False, ws_max_size=limits.MESSAGE_BYTES
+            service,
+            log_level="warning",
+            access_log=False,
+            ws_max_size=limits.MESSAGE_BYTES,
+            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )
+        server = uvicorn.Server(settings)
+        if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+            # Closing the terminal must delete the uploads too.
+            signal.signal(signal.SIGHUP, lambda *_: setattr(server, "should_exit", True))
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(settings).run([listening])
+            server.run([listening])
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Take the port, before any time goes into loading the model."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listening = socket.create_server((host, port), family=family)

@@ -1,6 +1,7 @@
 """The service, put together."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -8,36 +9,52 @@ from pathlib import Path
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
-from jinja2 import Template
 
-from hgf.compute.versions import versions
+from hgf import __version__
+from hgf.conversation.options import ReadOptions
+from hgf.conversation.recording import TEXT_SUFFIXES
 from hgf.errors import UserError
 from hgf.inference.predictor import Predictor
 from hgf.origin_guard import SameOrigin
-from hgf.reporting.pages import script_hash
-from hgf.service import api, limits, live
+from hgf.page.assembly import assemble
+from hgf.service import api, editing, limits, live
+from hgf.service.folder import Folder
 from hgf.service.guards import Admission, Token
 from hgf.service.jobs import Jobs
 from hgf.service.messages import first_fault
+from hgf.service.state import Service
 from hgf.service.work import Fault, SharedModel, Workers
 
+HERE = Path(__file__).parent
 SWEEP_SECONDS = 1
+NOT_IN_A_FRAME = {"Content-Security-Policy": "frame-ancestors 'none'"}
 
 
-def make_app(model: Predictor, whisper: str, token: str | None = None) -> FastAPI:
-    """With a `token` it answers under any host name, and without one only under loopback's."""
+def make_app(
+    model: Predictor, whisper: str, token: str | None = None, folder: Path | None = None
+) -> FastAPI:
+    """The page and the API.
+
+    Args:
+        model: It labels every request.
+        whisper: The speech recogniser's hub name or folder.
+        token: With one, the app answers under any host name, and without only under loopback's.
+        folder: Its recordings are labelled, and edits saved there. With none, nothing is stored.
+    """
     model.require_extractors()
-    service = api.Service(SharedModel(model), whisper, Workers(), Jobs())
+    service = Service(SharedModel(model), whisper, Workers(), Jobs())
+    if folder:
+        options = ReadOptions(whisper=whisper)
+        service.folder = Folder(folder, service.model, options, service.workers)
     # FastAPI's own documentation pages load their scripts from other sites.
-    version = versions("hgf")["hgf"]
-    app = FastAPI(title="hgf", version=version, docs_url=None, redoc_url=None, lifespan=_lifespan)
-    app.state.service = service
-    app.include_router(api.router)
-    app.include_router(live.router)
-    page, policy = _page(service.model)
-    app.get("/", include_in_schema=False)(
-        lambda: HTMLResponse(page, headers={"Content-Security-Policy": policy})
+    app = FastAPI(
+        title="hgf", version=__version__, docs_url=None, redoc_url=None, lifespan=_lifespan
     )
+    app.state.service = service
+    for routes in (api, editing, live):
+        app.include_router(routes.router)
+    page = _page(service)
+    app.get("/", include_in_schema=False)(lambda: HTMLResponse(page, headers=NOT_IN_A_FRAME))
     for kind in (UserError, RequestValidationError, Fault):
         app.add_exception_handler(kind, _refuse)
     app.add_middleware(Admission, lambda: service.jobs.unfinished)
@@ -49,7 +66,7 @@ def make_app(model: Predictor, whisper: str, token: str | None = None) -> FastAP
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    service: api.Service = app.state.service
+    service: Service = app.state.service
 
     async def sweep() -> None:
         while True:
@@ -57,29 +74,38 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
             service.jobs.sweep()
 
     sweeping = asyncio.create_task(sweep())
-    yield
-    sweeping.cancel()
-    service.jobs.sweep(everything=True)
-    service.workers.close()
+    try:
+        if service.folder:
+            await service.folder.refresh()
+        yield
+    finally:
+        sweeping.cancel()
+        if service.folder:
+            service.folder.stop_all()
+        service.workers.close()
 
 
-async def _refuse(_: Request, error: Exception) -> JSONResponse:
-    detail = (
-        first_fault(error.errors()) if isinstance(error, RequestValidationError) else str(error)
-    )
+async def _refuse(request: Request, error: Exception) -> JSONResponse:
+    detail = str(error)
+    if isinstance(error, RequestValidationError):
+        detail = first_fault(error.errors())
+    if folder := request.app.state.service.folder:
+        detail = detail.replace(f"{folder.root}{os.sep}", "")
     return JSONResponse({"detail": detail}, 500 if isinstance(error, Fault) else 422)
 
 
-def _page(model: Predictor) -> tuple[str, str]:
-    """The page, and a policy that lets it run its own script and reach only this server."""
-    template, script = (
-        Path(__file__).with_name(n).read_text("utf-8") for n in ("page.html.jinja", "page.js")
-    )
-    page = Template(template, autoescape=True).render(
-        model=model, script=script, most=limits.UPLOAD_BYTES
-    )
-    digest = script_hash(script)
-    return page, (
-        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
-        "connect-src 'self'; frame-src 'self'; img-src data:; frame-ancestors 'none'"
+def _page(service: Service) -> str:
+    settings = {
+        "hasFolder": bool(service.folder),
+        "transcriptSuffixes": TEXT_SUFFIXES,
+        "mostBytes": limits.UPLOAD_BYTES,
+        "readsMedia": service.model.modalities != ["text"],
+    }
+    return assemble(
+        HERE / "app.html.jinja",
+        HERE / "script/app.js",
+        [HERE / "app.css"],
+        settings=settings,
+        model=service.model,
+        folder=service.folder and service.folder.root.name,
     )

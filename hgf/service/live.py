@@ -15,8 +15,8 @@ from hgf.errors import UserError
 from hgf.inference.live import Live
 from hgf.results.result import records
 from hgf.service import limits
-from hgf.service.api import Running
 from hgf.service.messages import LiveTurn, first_fault
+from hgf.service.state import Running
 from hgf.service.work import Fault, SharedModel, Task
 
 router = APIRouter(prefix="/api")
@@ -34,9 +34,8 @@ async def live(socket: WebSocket, service: Running) -> None:
         with suppress(WebSocketDisconnect):
             while given := await _next_message(socket):
                 try:
-                    work = partial(
-                        _add, service.model, conversation, LiveTurn.model_validate_json(given)
-                    )
+                    turn = LiveTurn.model_validate_json(given)
+                    work = partial(_add, service.model, conversation, turn)
                     reply = await service.workers.start(work).result()
                 except ValidationError as error:
                     reply = {"error": first_fault(error.errors())}
@@ -61,7 +60,7 @@ async def _next_message(socket: WebSocket) -> str | bytes | None:
 
 
 def _add(model: SharedModel, conversation: Live, turn: LiveTurn, _: Task) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory(prefix="hgf-upload-") as folder, model.lock:
+    with tempfile.TemporaryDirectory(prefix="hgf-upload-") as folder, model.baton.held():
         media = Path(folder, "turn") if turn.media else None
         if media and turn.media:
             media.write_bytes(turn.media)

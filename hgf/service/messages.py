@@ -7,6 +7,7 @@ from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
 from hgf.files.text import MAX_CHARACTERS
 from hgf.service import limits
+from hgf.service.work import Task
 
 Time = Annotated[float, Field(ge=0, le=1e7, allow_inf_nan=False, description="In seconds")]
 
@@ -51,10 +52,37 @@ class Rows(BaseModel):
 
 class Status(BaseModel):
     id: str
-    state: Literal["waiting", "running", "done", "failed"]
-    progress: float = Field(description="The share of the recording that has been heard")
+    name: str
+    state: Literal["waiting", "running", "done", "failed", "stopped"]
+    progress: float = Field(default=0, description="The share of the recording heard so far")
     error: str | None = None
     notes: list[str] = []
+    edited: bool = False
+
+    @classmethod
+    def of(cls, task: Task, id: str, name: str, edited: bool = False) -> "Status":
+        """How `task` stands now."""
+        status = cls(id=id, name=name, state="waiting", progress=task.progress, edited=edited)
+        if not task.future.done():
+            status.state = "running" if task.future.running() else "waiting"
+        elif error := task.future.exception():
+            status.state = "failed"
+            status.error = str(error)
+        else:
+            status.state = "done"
+            status.progress = 1
+            status.notes = task.notes
+        return status
+
+
+class FolderStatus(BaseModel):
+    items: list[Status]
+    left_out: list[str]
+
+
+class EditedRows(BaseModel):
+    revision: str
+    rows: list[dict[str, str | float | None]] = Field(min_length=1)
 
 
 class About(BaseModel):

@@ -3,67 +3,74 @@
 import re
 import shutil
 import tempfile
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
 
 from fastapi import UploadFile
 
 from hgf.conversation.options import ReadOptions
-from hgf.errors import UserError
+from hgf.conversation.recording import TEXT_SUFFIXES
+from hgf.errors import UserError, without_controls
 from hgf.inference.predictor import Predictor
 from hgf.results.result import Result
+from hgf.service.wording import in_plain_words
 from hgf.service.work import Task
 
-LONGEST_NAME = 50
+LONGEST_NAME = 255  # No file system allows more letters.
+SUFFIX = re.compile(r"\.[A-Za-z0-9]{1,10}$")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Upload:
+    """The files of one request. On disk they have names of ours, and keep only their suffixes."""
+
     folder: Path
-    media: Path | None
-    transcript: Path | None
+    media: Path | None = None
+    transcript: Path | None = None
+    names: dict[str, str] = field(default_factory=dict)  # The sender's, by our path
 
     @classmethod
     def save(cls, media: UploadFile | None, transcript: UploadFile | None) -> "Upload":
-        # A browser sends a file with no name for a field that was left empty.
-        files = [file if file and file.filename else None for file in (media, transcript)]
-        if not any(files):
-            raise UserError("Send a recording, a transcript or both.")
-        folder = Path(tempfile.mkdtemp(prefix="hgf-upload-"))
+        upload = cls(Path(tempfile.mkdtemp(prefix="hgf-upload-")))
         try:
-            paths = [_save(file, folder / str(n)) if file else None for n, file in enumerate(files)]
-        except OSError:
-            shutil.rmtree(folder)
-            raise
-        return cls(folder, *paths)
+            upload.media = upload._copy(media, "recording")
+            upload.transcript = upload._copy(transcript, "transcript")
+        except OSError as error:
+            upload.delete()
+            raise UserError(f"The upload cannot be stored: {error.strerror}.") from None
+        return upload
+
+    @property
+    def name(self) -> str:
+        """The recording's file name, or else the transcript's."""
+        return next(iter(self.names.values()), "")
 
     def answer(self, model: Predictor, options: ReadOptions, task: Task) -> Result:
+        """Label the files. The result names its recording as if it lay beside that."""
         options = replace(options, progress=task.report, follow_paths=False)
-        try:
+        with in_plain_words(task, self.names, self.media, self.transcript):
             result = model.read_and_label(self.media, self.transcript, options)
-        except UserError as error:
-            raise UserError(self._by_name(str(error))) from None
-        task.notes[:] = map(self._by_name, task.notes)
-        # A download is kept beside its recording, wherever that is.
-        conversation = result.conversation
-        if recording := conversation.recording:
-            recording = replace(recording, path=Path(recording.path.name))
-        return replace(
-            result, conversation=replace(conversation, recording=recording, folder=Path())
+        turns = result.conversation.turns
+        if self.media and self.media.suffix.lower() not in TEXT_SUFFIXES:
+            link = {"media": self.name, "media_folder": "."}
+            turns = [replace(turn, columns={**turn.columns, **link}) for turn in turns]
+        name = PurePosixPath(self.name).stem
+        conversation = replace(
+            result.conversation, turns=turns, name=name, recording=None, folder=Path()
         )
+        return replace(result, conversation=conversation)
 
     def delete(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _by_name(self, message: str) -> str:
-        return re.sub(rf"{re.escape(str(self.folder))}[/\\]\d[/\\]", "", message)
-
-
-def _save(file: UploadFile, folder: Path) -> Path:
-    """Under its own name, as near as is safe: the suffix says what it is, and messages quote it."""
-    name = re.split(r"[/\\]", file.filename or "")[-1]
-    path = folder / (re.sub(r"[^\w .()+,-]", "_", name)[-LONGEST_NAME:].strip(". ") or "file")
-    folder.mkdir()
-    with path.open("wb") as copy:
-        shutil.copyfileobj(file.file, copy)
-    return path
+    def _copy(self, file: UploadFile | None, stem: str) -> Path | None:
+        if not (file and file.filename):  # A browser sends no name for a field left empty.
+            return None
+        name = re.split(r"[/\\]", file.filename)[-1]
+        name = without_controls(name.replace("%22", '"'))[-LONGEST_NAME:]  # So forms send quotes.
+        suffix = SUFFIX.search(name)
+        path = self.folder / (stem + (suffix[0] if suffix else ""))
+        with path.open("wb") as copy:
+            shutil.copyfileobj(file.file, copy)
+        self.names[str(path)] = name or stem
+        return path

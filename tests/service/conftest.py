@@ -1,4 +1,6 @@
+import itertools
 import threading
+import time
 from contextlib import contextmanager
 
 import httpx
@@ -7,8 +9,10 @@ import uvicorn
 
 import hgf
 from hgf.cli.app import listen
+from hgf.compute.progress import progress
 from hgf.service.app import make_app
 from tests.inference.conversations import BUNDLE
+from tests.page.conftest import profile, tab  # noqa: F401 (fixtures)
 from tests.workspaces import wait_until
 
 
@@ -50,3 +54,24 @@ def scratch(tmp_path, monkeypatch):
 def client(app, scratch):
     with serving(app) as client:
         yield client
+
+
+@pytest.fixture
+def endless(app, monkeypatch):
+    """Labelling "A secret word." goes on until it is stopped. Gives how much of that is running."""
+    running = []
+    model = app.state.service.model
+    describe = model.describe
+
+    def slowly(utterances, memory=None):
+        if utterances[0].text == "A secret word.":
+            running.append(1)
+            try:
+                for _ in progress(itertools.count(), "Endless"):
+                    time.sleep(0.01)
+            finally:
+                running.pop()
+        return describe(utterances, memory)
+
+    monkeypatch.setattr(model, "describe", slowly)
+    return running

@@ -13,6 +13,7 @@ from hgf.cli.app import listen
 from hgf.results.result import records
 from hgf.service import limits
 from hgf.service.app import make_app
+from hgf.service.wording import for_the_page
 from tests.inference.conversations import MEDIA, TURNS, write_transcript
 from tests.recordings import tone, write_wav
 from tests.service.conftest import serving
@@ -32,22 +33,6 @@ def finished(client, job):
         return found if found["state"] in ("done", "failed") else None
 
     return wait_until(status)
-
-
-@pytest.fixture
-def endless(app, monkeypatch):
-    """Work that goes on, reporting its progress, until it is stopped. Gives how much is running."""
-    running = []
-
-    def answer(*_, progress, **__):
-        running.append(1)
-        try:
-            wait_until(lambda: progress(0.5))
-        finally:
-            running.pop()
-
-    monkeypatch.setattr(app.state.service.model, "answer", answer)
-    return running
 
 
 def test_twenty_clients_at_once_get_their_own_serial_answers(client, model):
@@ -81,7 +66,7 @@ def test_a_job_gives_what_predict_gives_and_leaves_no_file(client, model, scratc
     expected = model.predict(MEDIA, transcript)
     pd.testing.assert_frame_equal(rows.filter(like="p_"), expected.filter(like="p_"), atol=1e-5)
     page = client.get(f"{place}/result?format=html").text
-    assert "my%20call.mp4" in page and "hgf-upload" not in page
+    assert '"my call.mp4"' in page and "hgf-upload" not in page
     assert client.delete(place).status_code == 204
     assert client.get(place).status_code == 404
 
@@ -91,12 +76,17 @@ def test_a_job_gives_what_predict_gives_and_leaves_no_file(client, model, scratc
     [
         ({"transcript": ("a.csv", f"text,media\nHi,{MEDIA}")}, {}, "a.csv names media files"),
         (
-            {"transcript": ("a.csv", f"text,audio_clip\nHi,{MEDIA}"), "recording": ("a.wav", b"")},
+            {
+                "transcript": ("a.csv", f"text,audio_clip\nHi,{MEDIA}"),
+                "recording": ("a.mp4", MEDIA.read_bytes()),
+            },
             {},
             "a.csv names media files",
         ),
         (TEXT, {"speakers": "/etc/passwd"}, "speakers: String should match"),
         ({"recording": ("noise.mp4", bytes(900))}, {}, "noise.mp4 cannot be read"),
+        ({"recording": ("a.mp4", b"")}, {}, "a.mp4 is empty"),
+        ({"recording": ("a.mp4", b"\x89PNG and so on")}, {}, "a.mp4 is a picture"),
         ({"other": ("a.txt", b"Hi")}, {}, "Send a recording"),
     ],
 )
@@ -105,6 +95,66 @@ def test_bad_input_and_paths_are_refused_in_words(client, scratch, files, data, 
     assert response.status_code == 422
     assert response.json()["detail"].startswith(message)
     wait_until(lambda: not scratch(), 10)
+
+
+def test_a_recording_that_lacks_its_end_is_called_cut_off(client):
+    files = {"recording": ("a.mp4", MEDIA.read_bytes()[:200])}
+    assert "cut off" in client.post("/api/predict/files", files=files).json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("message", "reworded"),
+    [
+        ("Give a transcript (--transcript).", "Give a transcript under Transcript."),
+        ("If so, add --speakers tracks.", "If so, add “tracks” under Speakers."),
+        ("Try --column 'text=What was said'", "Try “text=What was said” under Columns"),
+    ],
+)
+def test_messages_name_the_pages_controls(message, reworded):
+    assert for_the_page(message) == reworded
+
+
+@pytest.mark.parametrize(
+    "name", ["साक्षात्कार १.mp4", "Q&A #3: 50% [final]?.mp4", "x" * 200 + ".mp4"]
+)
+def test_a_result_names_its_recording_exactly(client, name):
+    files = {"recording": (name, MEDIA.read_bytes()), "transcript": ("a.txt", b"Ann: Hi.")}
+    [row] = client.post("/api/predict/files", files=files).json()["rows"]
+    assert (row["media_folder"], row["media"]) == (".", name)
+
+
+def test_a_turn_with_no_words_has_its_row(client):
+    turns = [WORDS[0], {"text": ""}, WORDS[1]]
+    rows = client.post("/api/predict", json={"turns": turns}).json()["rows"]
+    assert [row["text"] for row in rows] == [turn["text"] for turn in turns]
+
+
+def test_a_long_job_holds_up_no_short_one_and_stops_when_told(client, endless):
+    with_sound = {"recording": ("a.mp4", MEDIA.read_bytes())}
+    long_text = {"transcript": ("a.txt", b"Ann: A secret word.")}
+    jobs = [client.post("/api/jobs", files=long_text | more) for more in ({}, with_sound)]
+    wait_until(lambda: len(endless) == 2)
+    for more in ({}, with_sound):
+        short = {"transcript": ("b.txt", b"Ann: Hi.")} | more
+        assert client.post("/api/predict/files", files=short).json()["rows"]
+    assert len(endless) == 2
+    for job in jobs:
+        client.delete(f"/api/jobs/{job.json()['id']}")
+    wait_until(lambda: not endless, 10)
+
+
+def test_an_edited_result_never_expires_and_takes_no_stale_save_or_new_path(client, monkeypatch):
+    edited, unedited = (finished(client, client.post("/api/jobs", files=TEXT)) for _ in range(2))
+    place = f"/api/results/{edited['id']}"
+    opened = client.get(place).json()
+    rows = [row | {"label": "joy", "checked": "yes"} for row in opened["rows"]]
+    with_path = [row | {"media": str(MEDIA)} for row in rows]
+    for sent, status in ((with_path, 422), (rows, 200), (rows, 409)):
+        saving = client.put(place, json={"revision": opened["revision"], "rows": sent})
+        assert saving.status_code == status
+    monkeypatch.setattr(limits, "RESULT_KEPT", 0)
+    wait_until(lambda: client.get(f"/api/jobs/{unedited['id']}").status_code == 404, 10)
+    assert client.get(place).json()["rows"] == rows
 
 
 def test_json_turns_name_no_media(client):
@@ -116,7 +166,7 @@ def test_a_full_queue_is_refused_until_there_is_room(client, endless, scratch, m
     monkeypatch.setattr(limits, "QUEUE", 3)
     *jobs, refused = (client.post("/api/jobs", files=TEXT) for _ in range(4))
     assert (refused.status_code, refused.headers["Retry-After"]) == (429, "5")
-    wait_until(lambda: client.get(f"/api/jobs/{jobs[0].json()['id']}").json()["progress"] == 0.5)
+    wait_until(lambda: len(endless) == 3)
     for job in jobs:
         client.delete(f"/api/jobs/{job.json()['id']}")
     wait_until(lambda: not (endless or scratch()), 10)
@@ -172,11 +222,12 @@ def test_other_origins_and_hosts_are_refused(client):
 def test_with_a_token_any_host_answers_but_only_to_its_holder(model):
     with serving(make_app(model, "", "secret")) as client:
         named = {"Host": "example.org"}
-        for given, status in (("", 401), ("Bearer wrong", 401), ("Bearer secret", 200)):
+        for given, status in (("", 401), ("Bearer wrong", 401), ("bearer secret", 200)):
             headers = named | {"Authorization": given}
             assert client.get("/api/model", headers=headers).status_code == status
         with pytest.raises(InvalidStatus):
             live(client)
+        assert client.post("/api/predict?token=secret", json={"turns": WORDS}).json()["rows"]
         assert client.get("/?token=secret", follow_redirects=True).status_code == 200
         assert client.get("/api/model", headers={"Origin": "http://example.org"}).status_code == 403
 
@@ -184,7 +235,7 @@ def test_with_a_token_any_host_answers_but_only_to_its_holder(model):
 def test_no_log_holds_words_even_when_we_fail(client, app, monkeypatch, capfd, caplog):
     assert client.post("/api/predict/files", files=TEXT).json()["notes"]
 
-    def fail(given):
+    def fail(given, memory):
         raise KeyError(given[0].text)
 
     monkeypatch.setattr(app.state.service.model, "describe", fail)
