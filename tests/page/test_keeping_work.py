@@ -189,9 +189,9 @@ def test_the_saved_table_is_a_corpus_of_a_persons_labels_alone(tab, show, tmp_pa
     show(result_of([{}] * 30, write_wav(tmp_path / "media/a.wav", tone(60))))
     tab.keyboard.type("2jc" + "c" * 18)
     corpus = hgf.read_corpus("table", download(tab, "Save as CSV", tmp_path / "downloads"))
-    utterances = sorted(corpus.utterances, key=lambda utterance: int(utterance.id))
-    assert [u.label for u in utterances[:3]] == ["joy", "joy", "neutral"]
-    assert [bool(u.label) for u in utterances] == [True] * 20 + [False] * 10
+    labels = corpus.sort_values("start")["label"].fillna("")
+    assert list(labels[:3]) == ["joy", "joy", "neutral"]
+    assert list(labels != "") == [True] * 20 + [False] * 10
 
 
 @pytest.mark.parametrize("column", ["media", "audio_clip"])

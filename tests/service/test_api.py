@@ -64,7 +64,9 @@ def test_a_job_gives_what_predict_gives_and_leaves_no_file(client, model, scratc
     place = f"/api/jobs/{job.json()['id']}"
     rows = pd.read_csv(io.StringIO(client.get(f"{place}/result?format=csv").text))
     expected = model.predict(MEDIA, transcript)
-    pd.testing.assert_frame_equal(rows.filter(like="p_"), expected.filter(like="p_"), atol=1e-5)
+    assert rows.filter(like="p_").to_numpy() == pytest.approx(
+        expected.filter(like="p_").to_numpy(), abs=1e-5
+    )
     page = client.get(f"{place}/result?format=html").text
     assert '"my call.mp4"' in page and "hgf-upload" not in page
     assert client.delete(place).status_code == 204

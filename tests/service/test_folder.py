@@ -23,6 +23,7 @@ from tests.page.editing import (
     make_three_edits,
     turn,
 )
+from tests.recordings import tone, write_wav
 from tests.results.made_up import result_of
 from tests.service.conftest import serving
 from tests.workspaces import free_port, wait_until
@@ -66,13 +67,13 @@ def states_of(client):
 def test_edits_outlast_killing_the_app_and_a_closed_terminal_leaves_no_upload(
     tab, profile, folder, tmp_path
 ):
-    shutil.copy(MEDIA, folder)
+    write_wav(folder / "ferry.wav", tone(15))
     write_transcript(folder / "ferry.srt")
     port = free_port()
     address = f"http://127.0.0.1:{port}/"
     with app_process(folder, port, tmp_path):
         tab.goto(address)
-        tab.get_by_role("link", name="ferry").click(timeout=120_000)
+        tab.get_by_role("link", name="ferry").click(timeout=60_000)
         make_three_edits(tab)
         expect(tab.locator("#status")).to_have_text("Saved in the folder")
     assert holds_three_edits(read_result(folder / "results/ferry.csv"))
