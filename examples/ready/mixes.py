@@ -31,17 +31,17 @@ Parts = dict[str, pd.DataFrame]
 
 
 def english(data: Path) -> Parts:
-    meld = renamed(sources.meld(data))
+    meld = sources.meld(data)
     conversations = [
-        meld,
-        alone(sample(meld, train=6000, dev=500)),
-        sources.real_talk(data),
-        repeated(sources.written("en"), 3),
+        renamed(repeated(meld, 4)),
+        alone(sample(renamed(meld), dev=500)),
+        repeated(sources.real_talk(data), 2),
+        repeated(sources.written("en"), 4),
     ]
     return {
         "meld+real-talk+written": pd.concat(conversations),
-        "goemotions": comments(data, each_label=1100),
-        "edos": sample(sources.edos(data), train=2500),
+        "goemotions": comments(data, each_label=3000),
+        "edos": sources.edos(data),
     }
 
 

@@ -16,6 +16,7 @@ class FinetuneSettings(Settings):
     lora_rank: int = Field(0, ge=0, le=256)
     pack_encoder: bool = False
     context: bool = False
+    recase: bool = False
     vary: float = Field(0, ge=0, le=1)
     lr: PositiveFloat | Literal["auto"] = "auto"
     head_lr: PositiveFloat = 3e-4

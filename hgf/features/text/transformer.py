@@ -1,6 +1,7 @@
 """Text features from transformer encoders, each fine-tuned on the training split."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -8,11 +9,12 @@ import numpy as np
 
 from hgf.data.schema import Utterance
 from hgf.features.extractor import Extractor
+from hgf.features.text.capitals import recased
 from hgf.features.text.settings import FinetuneSettings
 from hgf.vectors import Vectors
 
 PART = "encoder-{}"  # The folder of each of several
-USED_AFTER_TUNING = {"max_tokens", "context", "frozen_layers", "precision", "lora_rank"}
+USED_AFTER_TUNING = {"max_tokens", "context", "recase", "frozen_layers", "precision", "lora_rank"}
 
 
 class Transformer(Extractor):
@@ -35,12 +37,13 @@ class Transformer(Extractor):
         for encoder in self.encoders[1:]:  # A wrong name is refused now, and not hours from now.
             encoder.require_tunable()
         for encoder in self.encoders:
-            encoder.fit(utterances)
+            encoder.fit(self._as_read(utterances))
 
     def extract(self, utterances: Sequence[Utterance]) -> Vectors:
         return self.extract_again(utterances, {})
 
     def extract_again(self, utterances: Sequence[Utterance], memory: dict[Any, Any]) -> Vectors:
+        utterances = self._as_read(utterances)
         parts = [
             encoder.extract(utterances, memory.setdefault(number, {}), self.disk_cache)
             for number, encoder in enumerate(self.encoders)
@@ -83,6 +86,11 @@ class Transformer(Extractor):
         untuned = {"model": folder, "epochs": 0, "frozen_layers": 0}
         portable = {key: value for key, value in facts.items() if key != "precision"}
         return super().parameters_to_adapt(section, portable | untuned, folder)
+
+    def _as_read(self, utterances: Sequence[Utterance]) -> Sequence[Utterance]:
+        if not self.settings.recase:
+            return utterances
+        return [replace(utterance, text=recased(utterance.text)) for utterance in utterances]
 
 
 def _parts(name: str) -> list[str]:
