@@ -31,6 +31,7 @@ finetune:
   lora_rank: 0
   pack_encoder: false
   context: false
+  recase: false
   vary: 0
   epochs: 4
   lr: auto

@@ -22,7 +22,7 @@ FLAG_MEANINGS = {
     "audio_invalid": "openSMILE could not measure the sound, so no voice is used",
     "no_face": "No face was found in the picture",
     "face_guessed": "There are several faces or shots, and the likeliest speaker is followed",
-    "text_truncated": "The words are more than the text encoder reads, so the rest is cut",
+    "text_truncated": "In what hgf 0.2 stored: the text encoder read only the first words",
     "not_finite": "Some features hold NaN or infinity, so they are not used",
     "no_features": "An extractor found nothing to describe, so its modality is not used",
     "no_speaker": "Nobody is named as the speaker; all such turns count as one speaker's",

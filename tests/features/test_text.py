@@ -14,9 +14,12 @@ from hgf.errors import UserError
 from hgf.features.cache import Cache
 from hgf.features.text import finetuning
 from hgf.features.text.adapters import Adapter
+from hgf.features.text.capitals import recased
 from hgf.features.text.embedding import shuffled_batches
 from hgf.features.text.encoder import TextEncoder
 from hgf.features.text.finetuning import Tuner
+from hgf.features.text.head import TextHead
+from hgf.features.text.long_turns import joined, pieces_of
 from hgf.features.text.packed import PackedEncoder
 from hgf.features.text.passages import write_passages
 from hgf.features.text.settings import FinetuneSettings
@@ -81,8 +84,49 @@ def test_unusable_encoders_are_refused(tiny_encoder, tmp_path):
         tune(write_tiny_encoder(tmp_path, "gpt2"), tmp_path)
 
 
-def test_long_text_is_cut_and_flagged(tiny_encoder):
-    assert features(tiny_encoder, ["no", "no " * 500]).flags == {"test/d/1": ["text_truncated"]}
+@pytest.mark.parametrize("context", [False, True])
+def test_the_last_words_of_a_long_turn_count(tiny_encoder, context):
+    calm, glad = (
+        features(tiny_encoder, ["no. " * 500 + end], context=context)
+        for end in ("no", "I love it!")
+    )
+    assert not calm.flags
+    assert not np.allclose(calm.by_key["test/d/0"], glad.by_key["test/d/0"], atol=1e-6)
+
+
+@pytest.mark.parametrize("text", ["I love it! " * 80, "no " * 300, "好" * 400, "x" * 999 + " no"])
+def test_a_long_turns_pieces_hold_all_of_it_and_fit(tiny_encoder, text):
+    encoder = load(tiny_encoder)
+    pieces = pieces_of(encoder, text)
+    assert "".join(pieces).replace(" ", "") == text.replace(" ", "")
+    assert max(map(len, encoder.tokenize(pieces, limit=999))) <= encoder.max_tokens
+
+
+def test_one_outburst_outweighs_calm_pieces_but_a_faint_one_does_not():
+    head = TextHead(["anger", "neutral"], torch.eye(2), torch.zeros(2))
+    calm, faint, outburst = [0, 4], [0.5, 0], [3, 0]
+
+    def whole(*vectors):
+        return joined(np.array(vectors, np.float32), ["word"] * len(vectors), head).tolist()
+
+    assert whole(calm, calm, outburst, calm) == outburst
+    assert whole(calm, faint) == [0.25, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        (">> WELL, I'M OFF. ARE YOU?", ">> Well, I'm off. Are you?"),
+        ("WE WENT TO McDONALD'S AGAIN", "We went to mcdonald's again"),
+        ("ЭТО УЖАСНО!", "Это ужасно!"),
+        ("That is SO wrong", "That is SO wrong"),
+        ("好的。", "好的。"),
+    ],
+)
+def test_capitals_are_read_in_sentence_case(tiny_encoder, text, read):
+    assert recased(text) == read
+    found = features(tiny_encoder, [text], recase=True).by_key["test/d/0"]
+    np.testing.assert_array_equal(found, features(tiny_encoder, [read]).by_key["test/d/0"])
 
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])
@@ -126,7 +170,6 @@ def test_a_long_dialogue_is_cut_between_utterances(tiny_encoder):
     passages = write_passages(encoder, rows, context=True)
     assert [len(passage.utterances) for passage in passages] == [3, 3, 2, 1]
     assert max(len(passage.tokens) for passage in passages) == encoder.positions
-    assert [u.id for passage in passages for u in passage.truncated] == ["9"]
 
 
 def test_reading_the_dialogue_learns(tiny_encoder, tmp_path):
@@ -259,15 +302,17 @@ def test_a_tuned_encoders_weights_go_before_the_next_is_tuned(tiny_encoder, monk
     assert held == [0, 0, 0]
 
 
-def test_the_packed_pass_equals_transformers_own(tiny_encoder, tmp_path, on_the_hub):
-    tune(tiny_encoder, tmp_path, lora_rank=2)
+@pytest.mark.parametrize("kind", ["roberta", "xlm-roberta"])
+def test_the_packed_pass_equals_transformers_own(tmp_path, on_the_hub, kind):
+    tune(write_tiny_encoder(tmp_path / "base", kind), tmp_path, lora_rank=2)
     packed, whole = PackedEncoder.open(Adapter.of(str(tmp_path)), 256), load(tmp_path)
     texts = [*TEXTS, "<s> no </s>", "no " * 99]
     batch = packed.tokenize(texts)
     assert batch == whole.tokenize(texts)
     for tokens, ours, theirs in zip(batch, packed.read(batch), whole.read(batch), strict=True):
         torch.testing.assert_close(ours[: len(tokens)], theirs[: len(tokens)], atol=1e-4, rtol=0)
-    assert PackedEncoder.open(Adapter(str(write_tiny_encoder(tmp_path / "b", "bert"))), 256) is None
+    other = write_tiny_encoder(tmp_path / "other", "mpnet")
+    assert PackedEncoder.open(Adapter(str(other)), 256) is None
 
 
 @pytest.mark.parametrize("rank", [0, 2])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -28,6 +29,11 @@ class TextHead:
     def write(self, folder: Path) -> None:
         weights = {"weight": self.weight, "bias": self.bias}
         write_weights(folder / FILE, "text head", weights, labels=self.labels)
+
+    def probabilities(self, vectors: np.ndarray) -> np.ndarray:
+        """Of each label, for each row of features."""
+        logits = nn.functional.linear(torch.from_numpy(vectors), self.weight, self.bias)
+        return logits.softmax(dim=1).numpy()
 
     @torch.no_grad()
     def start(self, layer: nn.Linear, labels: list[str]) -> None:

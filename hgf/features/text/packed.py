@@ -1,4 +1,4 @@
-"""A tuned RoBERTa's or BERT's forward pass on a CPU, over texts joined end to end.
+"""A tuned RoBERTa's forward pass on a CPU, over texts joined end to end.
 
 It spends nothing on padding, and it spares each command the import of transformers, which takes
 longer than all the rest of its start. A test holds it to transformers' own.
@@ -21,12 +21,11 @@ from hgf.nn.cpu.onednn_inference import attention, fixed_linear
 
 FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
 USUAL = {"hidden_act": "gelu", "position_embedding_type": "absolute", "is_decoder": False}
-# transformers takes these tokenizers from tokenizer.json as they stand. Others it builds anew.
-PLAIN_TOKENIZERS = ("PreTrainedTokenizerFast", "TokenizersBackend")
+FAMILY = ("roberta", "xlm-roberta")
 
 
 class PackedEncoder:
-    """A RoBERTa or a BERT in `folder`, with the adapter `source` merged into its weights."""
+    """A RoBERTa or an XLM-R in `folder`, with the adapter `source` merged into its weights."""
 
     device = torch.device("cpu")
 
@@ -34,8 +33,7 @@ class PackedEncoder:
         self.name = source.base
         self.config = read_json(folder / "config.json")
         self.width: int = self.config["hidden_size"]
-        family = self.config["model_type"]
-        self.first_position = self.config["pad_token_id"] + 1 if family == "roberta" else 0
+        self.first_position = self.config["pad_token_id"] + 1
 
         longest = read_json(folder / "tokenizer_config.json").get("model_max_length", 10**9)
         self.positions: int = min(longest, self.config["max_position_embeddings"] - 2)
@@ -45,7 +43,7 @@ class PackedEncoder:
         self.tokenizer.no_padding()
 
         stored = load_file(folder / "model.safetensors")
-        self.weights = {name.removeprefix(f"{family}."): w.float() for name, w in stored.items()}
+        self.weights = {name.removeprefix("roberta."): w.float() for name, w in stored.items()}
         self.linear = {}
         for name in list(self.weights):
             if name.startswith("encoder.") and self.weights[name].ndim == 2:
@@ -66,10 +64,7 @@ class PackedEncoder:
         config = read_json(folder / "config.json")
         tokenizer = read_json(folder / "tokenizer_config.json")
         is_usual = all(config.get(key, value) == value for key, value in USUAL.items())
-        is_known = config["model_type"] == "roberta" or (
-            config["model_type"] == "bert" and tokenizer.get("tokenizer_class") in PLAIN_TOKENIZERS
-        )
-        if is_known and is_usual and not tokenizer.get("add_prefix_space"):
+        if config["model_type"] in FAMILY and is_usual and not tokenizer.get("add_prefix_space"):
             return cls(folder, source, max_tokens)
         return None
 

@@ -35,7 +35,6 @@ class Passage:
     tokens: Tokens
     utterances: list[Utterance] = field(default_factory=list)
     spans: list[tuple[int, int]] = field(default_factory=list)
-    truncated: list[Utterance] = field(default_factory=list)
 
 
 def write_passages(
@@ -44,10 +43,10 @@ def write_passages(
     spoken = [utterance for utterance in utterances if utterance.text]
     if context:
         return [part for d in group_dialogues(spoken) for part in _stretches(encoder, d)]
-    pieces = _tokenize(encoder, [utterance.text for utterance in spoken]) if spoken else []
+    texts = encoder.tokenize([utterance.text for utterance in spoken]) if spoken else []
     return [
-        Passage(tokens, [utterance], [FIRST_TOKEN], [utterance] * cut)
-        for utterance, (tokens, cut) in zip(spoken, pieces, strict=True)
+        Passage(tokens, [utterance], [FIRST_TOKEN])
+        for utterance, tokens in zip(spoken, texts, strict=True)
     ]
 
 
@@ -63,7 +62,7 @@ def _stretches(encoder: Encoder, dialogue: Dialogue) -> list[Passage]:
     lines = [f"{ascii_uppercase[n % 26]}: {u.text}" for n, u in zip(numbers, dialogue, strict=True)]
     limit = min(MAX_PASSAGE_TOKENS, encoder.positions)
     passages: list[Passage] = []
-    for utterance, (tokens, cut) in zip(dialogue, _tokenize(encoder, lines), strict=True):
+    for utterance, tokens in zip(dialogue, encoder.tokenize(lines), strict=True):
         opening, piece = tokens[:1], tokens[1:]
         if not passages or len(passages[-1].tokens) + len(piece) > limit:
             passages.append(Passage(opening))
@@ -71,14 +70,4 @@ def _stretches(encoder: Encoder, dialogue: Dialogue) -> list[Passage]:
         passage.spans.append((len(passage.tokens), len(passage.tokens) + len(piece)))
         passage.tokens += piece
         passage.utterances.append(utterance)
-        passage.truncated += [utterance] * cut
     return passages
-
-
-def _tokenize(encoder: Encoder, texts: Sequence[str]) -> list[tuple[Tokens, bool]]:
-    """Each text's tokens, and whether some were cut off."""
-    longer = encoder.tokenize(texts, limit=encoder.max_tokens + 1)
-    return [
-        (encoder.tokenize([text])[0], True) if len(tokens) > encoder.max_tokens else (tokens, False)
-        for text, tokens in zip(texts, longer, strict=True)
-    ]

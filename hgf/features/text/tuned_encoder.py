@@ -1,15 +1,19 @@
 """One of the text extractor's encoders: tuned, run and saved."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hgf.compute.device import computing, pick_device, resolve_precision
+import numpy as np
+
+from hgf.compute.device import Precision, computing, pick_device, resolve_precision
 from hgf.data.schema import SPLITS, Utterance
 from hgf.features.cache import Cache
 from hgf.features.text.adapters import Adapter
 from hgf.features.text.embedding import embed_passages
 from hgf.features.text.head import TextHead
+from hgf.features.text.long_turns import joined, pieces_of
 from hgf.features.text.packed import PackedEncoder
 from hgf.features.text.passages import Encoder, write_passages
 from hgf.features.text.settings import FinetuneSettings
@@ -67,20 +71,13 @@ class TunedEncoder:
         vectors = Vectors(encoder.width)
         # Split by split, as in fine-tuning, so that its frozen states are found again.
         for split in SPLITS:
-            rows = [utterance for utterance in utterances if utterance.split == split]
-            passages = write_passages(encoder, rows, self.settings.context)
-            if not passages:
+            rows = [u for u in utterances if u.split == split and u.text]
+            if not rows:
                 continue
             # Only training reads a corpus's train split, so those features take its precision.
             wanted = self.settings.precision if split == "train" and cache else "fp32"
             precision = resolve_precision(wanted, encoder.device)
-            known = memory.setdefault(split, {})
-            embedded = embed_passages(encoder, passages, "text", precision, known).numpy()
-            keys = []
-            for passage in passages:
-                keys += [utterance.key for utterance in passage.utterances]
-                vectors.flags |= {u.key: ["text_truncated"] for u in passage.truncated}
-            vectors.by_key.update(zip(keys, embedded, strict=True))
+            vectors.by_key |= self._embed(encoder, rows, precision, memory.setdefault(split, {}))
         return vectors
 
     def save(self, folder: Path) -> None:
@@ -93,6 +90,26 @@ class TunedEncoder:
                 self._in_transformers(None).save(folder)
         if self.head:
             self.head.write(folder)
+
+    def _embed(
+        self, encoder: Encoder, rows: Sequence[Utterance], precision: Precision, known: dict
+    ) -> dict[str, np.ndarray]:
+        """Each utterance's feature. A long one's pieces are read as that many turns in a row."""
+        pieces = {u.key: pieces_of(encoder, u.text) for u in rows}
+        turns = []
+        for utterance in rows:
+            texts = pieces[utterance.key]
+            turns += [replace(utterance, text=text) for text in texts] if texts[1:] else [utterance]
+        passages = write_passages(encoder, turns, self.settings.context)
+        embedded = embed_passages(encoder, passages, "text", precision, known).numpy()
+
+        places: dict[str, list[int]] = {}
+        for place, turn in enumerate(u for passage in passages for u in passage.utterances):
+            places.setdefault(turn.key, []).append(place)
+        return {
+            key: joined(embedded[at], pieces[key], self.head) if at[1:] else embedded[at[0]]
+            for key, at in places.items()
+        }
 
     def _encoder(self, cache: Cache | None) -> Encoder:
         """The tuned encoder, in its fastest form. It is loaded on first use, and then kept."""
