@@ -116,4 +116,4 @@ def _passages(stock: Any, turns: Sequence[dict[str, str]]) -> list[str]:
 
 @cache
 def _our_encoder() -> Any:
-    return PackedEncoder.open(Adapter.of(str(READY / "text-encoder")), max_tokens=256)
+    return PackedEncoder.open(Adapter.of(str(READY / "english/text-encoder")), max_tokens=256)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from hgf.bundle.learnt import Learnt, write_learnt
 from hgf.components.settings import read_section
 from hgf.compute.versions import versions
+from hgf.conversation.language import languages_in
 from hgf.corpora.audit import audit
 from hgf.corpora.prepare import prepare, source_of
 from hgf.corpora.reading import read_corpus
@@ -37,7 +38,7 @@ with stage("prepare") as params:
         corpus.features.get(modality, Vectors(0)).write(paths.given_features(modality))
     write_learnt(paths.LEARNT, [Learnt.of(rows, {str(m): v for m, v in corpus.features.items()})])
     write_json(paths.MEDIA_FOLDER, corpus.folder.as_posix())
-    write_json(paths.SOURCE, source_of(corpus, settings))
+    write_json(paths.SOURCE, source_of(corpus, settings) | {"languages": languages_in(rows)})
     given = [file_digest(paths.given_features(modality)) for modality in corpus.features]
     summary = {
         "settings": {**READERS.listed, **settings.model_dump()},

@@ -14,6 +14,7 @@ import pandas as pd
 from hgf.api.corpus import corpus_in, sources_of
 from hgf.api.parameters import Given, gather
 from hgf.components.settings import read_section
+from hgf.conversation.language import languages_in
 from hgf.corpora.columns import Columns
 from hgf.corpora.folds import in_folds
 from hgf.corpora.media_screening import modalities_of
@@ -107,6 +108,7 @@ def extract(table: pd.DataFrame, params: Given = None, /, **sections: Any) -> Fe
         if settings.most:
             source["is_slice"] = True
         rows = located(corpus.utterances, corpus.folder)
+        source["languages"] = languages_in(rows)
         if corpus.features:
             return Features(rows, {str(m): v for m, v in corpus.features.items()}, {}, source)
         extractors: dict[str, FittedExtractor] = {}

@@ -55,4 +55,4 @@ def train(
         features.source,
         Learnt.of(features.rows, features.given),
     )
-    return Predictor(bundle, pd.DataFrame(run["history"]))
+    return Predictor(bundle, history=pd.DataFrame(run["history"]))

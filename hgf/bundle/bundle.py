@@ -11,6 +11,11 @@ from hgf.features.fitted import FittedExtractor
 from hgf.models.stored import StoredModel
 
 READY = Path(__file__).with_name("ready")
+# Of several, the first labels the languages that it reads, and the second all others.
+READY_NAMES = {
+    "ready": ("english",),
+    "ready-english": ("english",),
+}
 CODE = "code"
 MODEL = "model.safetensors"
 TYPICAL = "typical-features.safetensors"
@@ -28,12 +33,22 @@ class Bundle:
     learnt: Sequence[Learnt]  # For its own training and each before it, where that kept a record
     folder: Path | None = None  # Where it was read from, unless it has just been trained
 
+    @property
+    def name(self) -> str:
+        """What a result's `model` column holds."""
+        if self.folder and self.folder.parent == READY.absolute():
+            return f"ready-{self.folder.name}"
+        return self.model.name
 
-def locate_bundle(name: Path | str | None) -> Path:
-    """No name means the ready model, as does `ready` where no bundle has that name."""
-    if name is None or (str(name) == READY.name and not Path(name, INDEX).exists()):
-        return READY
-    return Path(name).expanduser()
+
+def locate_bundles(name: Path | str | None) -> list[Path]:
+    """The folders that a model's name stands for. No name means `ready`.
+
+    A ready model's name gives way to a bundle of that name in the current folder.
+    """
+    if name is not None and (str(name) not in READY_NAMES or Path(name, INDEX).exists()):
+        return [Path(name).expanduser()]
+    return [READY / folder for folder in READY_NAMES[str(name or "ready")]]
 
 
 def open_bundle(folder: Path, trust_code: bool = False, code: Path | None = None) -> Bundle:

@@ -27,6 +27,7 @@ class TrainingData(BaseModel):
     dialogues: int
     utterances: int
     made_up: bool = False
+    languages: list[str] = []  # Those that were found in its text
     earlier: list["TrainingData"] = []  # The data of the models that this one started from
 
 
@@ -46,6 +47,11 @@ class BundleIndex(BaseModel):
     data: TrainingData
     versions: dict[str, str]
     files: dict[str, str] = {}  # Each file's SHA-256, once the bundle has been saved
+
+    @property
+    def languages(self) -> set[str]:
+        """Its own language, and all others that it or a model before it learnt from."""
+        return {self.language}.union(*(data.languages for data in (self.data, *self.data.earlier)))
 
 
 def write_index(folder: Path, index: BundleIndex) -> None:

@@ -16,16 +16,14 @@ from hgf.cli.corpus import (
     corpus_settings,
     corpus_values,
 )
-from hgf.cli.options import TrustCode
+from hgf.cli.options import Model, TrustCode
 from hgf.errors import UserError
 
 
 def evaluate(
     kind: Kind,
     root: Root,
-    model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A bundle; by default, the ready model.")
-    ] = None,
+    model: Model = None,
     split: Annotated[
         str | None, typer.Option(help="test is the default. train, dev and all keep training rows.")
     ] = None,

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from hgf.cli.corpus import Column, corpus_values
-from hgf.cli.options import TrustCode
+from hgf.cli.options import Model, TrustCode
 from hgf.conversation.defaults import WHISPER
 from hgf.errors import UserError
 from hgf.writing.file_formats import Format, format_for
@@ -21,9 +21,7 @@ def predict(
             metavar="FILE…", help="A recording, a transcript or a result; or several, or a folder."
         ),
     ] = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A bundle. By default, the ready model.")
-    ] = None,
+    model: Model = None,
     transcript: Annotated[
         Path | None,
         typer.Option(
@@ -62,14 +60,13 @@ def predict(
     trust_code: TrustCode = False,
 ) -> None:
     """Give each turn of a conversation an emotion."""
-    from hgf.bundle.bundle import locate_bundle
+    from hgf.bundle.bundle import locate_bundles
     from hgf.conversation.options import ReadOptions
     from hgf.inference.predictor import load
     from hgf.results.terminal import print_result
     from hgf.writing.saving import render, require_safe_to_write, save_result
 
     paths = media or []
-    bundle = locate_bundle(model)
     mapped = corpus_values(None, None, columns, None).get("columns")
     options = ReadOptions.parse(speakers, whisper, language, encoding, mapped)
     if live:
@@ -77,21 +74,23 @@ def predict(
 
         if paths or transcript or out or encoding or columns or form not in (None, Format.json):
             raise UserError("--live reads standard input and prints JSON lines. Name no files.")
-        predict_live(bundle, trust_code, options)
+        predict_live(model, trust_code, options)
         return
 
-    inputs = [*paths, transcript, Path(speakers or ""), *bundle.rglob("*")]
+    inputs = [*paths, transcript, Path(speakers or "")]
+    for bundle in locate_bundles(model):
+        inputs += bundle.rglob("*")
     names_a_folder = any(path and path.is_dir() for path in (*paths, transcript, out))
     if len(paths) > 1 or (paths and names_a_folder):
         from hgf.cli.predict_many import predict_many
 
-        predict_many(load(bundle, trust_code), paths, transcript, options, form, out, inputs)
+        predict_many(load(model, trust_code), paths, transcript, options, form, out, inputs)
         return
 
     form = format_for(out, form)
     require_safe_to_write(out, inputs)
     options = replace(options, earlier=out)
-    result = load(bundle, trust_code).read_and_label(
+    result = load(model, trust_code).read_and_label(
         paths[0] if paths else None, transcript, options
     )
     if out:

@@ -17,7 +17,7 @@ from hgf.media.pipe import HINT, read_pipe
 from hgf.results.result import records
 
 
-def predict_live(model: Path, trust_code: bool, options: ReadOptions) -> None:
+def predict_live(model: Path | None, trust_code: bool, options: ReadOptions) -> None:
     if sys.stdin.isatty():
         raise UserError(f"--live reads sound from standard input. {HINT}")
     if options.speakers == TRACKS or isinstance(options.speakers, Path):

@@ -1,11 +1,13 @@
 """The language of each turn, from its words, by fastText's identifier (Joulin et al., 2017)."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from hgf.data.schema import Utterance, group_dialogues
 from hgf.data.turn import Turn
 
 # Lengths are in bytes of letters, since one Chinese character says as much as three Latin ones.
@@ -16,6 +18,8 @@ SURE = 0.8
 EVIDENCE = ((10, 50), (LONG_ENOUGH, 20), (40, 3))
 CANDIDATES = 20
 SAMPLE = 2000  # Characters of a dialogue that are read for its main language
+DIALOGUES_READ = 500  # Of a corpus
+LEAST_SHARE = 0.05
 
 
 def with_languages(turns: Sequence[Turn]) -> list[Turn]:
@@ -32,6 +36,14 @@ def with_languages(turns: Sequence[Turn]) -> list[Turn]:
             turn = replace(turn, language=language)
         filled.append(turn)
     return filled
+
+
+def languages_in(utterances: Sequence[Utterance]) -> list[str]:
+    """The languages that a corpus has enough training dialogues in for a model to learn them."""
+    dialogues = group_dialogues(u for u in utterances if u.split == "train" and u.text)
+    sample = dialogues[:: 1 + len(dialogues) // DIALOGUES_READ]
+    counts = Counter(_main_language([u.text for u in dialogue]) for dialogue in sample)
+    return sorted(code for code, n in counts.items() if code and n >= LEAST_SHARE * len(sample))
 
 
 def _main_language(texts: Sequence[str]) -> str:

@@ -185,7 +185,7 @@ def settings_digest(model: "Predictor", options: ReadOptions) -> str:
     said = vars(options) | {"progress": None, "earlier": None}
     if isinstance(options.speakers, Path):
         said["speakers"] = stamp(options.speakers)
-    return digest(model.index.model_dump(), said)
+    return digest([bundle.index.model_dump() for bundle in model.bundles], said)
 
 
 def job_state(job: Job, settings: str) -> str:

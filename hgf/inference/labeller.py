@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from hgf.bundle.bundle import READY, Bundle
+from hgf.bundle.bundle import Bundle
 from hgf.compute.progress import note
 from hgf.conversation.conversation import Conversation
 from hgf.corpora.corpus import Corpus
@@ -16,6 +16,7 @@ from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.graphs.build import build_graph
 from hgf.graphs.masking import flags_of
+from hgf.inference.choice import foreign_places
 from hgf.results.result import Answer, Result
 from hgf.vectors import Vectors
 
@@ -28,23 +29,26 @@ class Memory:
 
     screened: dict[str, Utterance] = field(default_factory=dict)
     features: Features = field(default_factory=dict)
-    passages: dict[Any, Any] = field(default_factory=dict)  # The text extractor's own
+    passages: dict[Any, Any] = field(default_factory=dict)  # Each text extractor's own
 
 
 class Labeller:
-    """A bundle at work. It knows no file format, and keeps nothing of what it labels."""
+    """A bundle at work. It knows no file format, and keeps nothing of what it labels.
 
-    def __init__(self, bundle: Bundle) -> None:
+    Args:
+        bundle: The model.
+        fallback: A model with the same labels, for dialogues in languages that `bundle` lacks.
+    """
+
+    def __init__(self, bundle: Bundle, fallback: Bundle | None = None) -> None:
         self.bundle = bundle
+        self.bundles = [bundle, fallback] if fallback else [bundle]
         self.index = bundle.index
         self.labels: list[str] = bundle.index.labels
         self.modalities: list[str] = list(bundle.index.dims)
-
-    @property
-    def name(self) -> str:
-        """What a result's `model` column holds."""
-        is_ready = self.bundle.folder == READY.absolute()
-        return "ready-english" if is_ready else self.bundle.model.name
+        self.name = "ready" if fallback else bundle.name
+        self._languages = bundle.index.languages
+        self._fallback = Labeller(fallback) if fallback else None
 
     def label(self, conversation: Conversation, memory: Memory | None = None) -> Result:
         """Give each turn an emotion.
@@ -54,12 +58,24 @@ class Labeller:
             memory: For a conversation that is labelled again after each new turn.
         """
         self.require_extractors()
-        if memory is None:
-            self._note_doubts(conversation.turns)
-        utterances, features = self.describe(self._as_utterances(conversation.turns), memory)
-        data = self.index.data
-        trained_on = data.corpus if data.kind == "mix" else data.name
-        return Result(conversation, self._answers(utterances, features), trained_on)
+        answers: dict[int, Answer] = {}
+        trained_on = []
+        for labeller, places in self.share_out(conversation.turns):
+            turns = [conversation.turns[place] for place in places]
+            answers.update(zip(places, labeller._label_turns(turns, memory), strict=True))
+            data = labeller.index.data
+            trained_on += data.corpus.split("+") if data.kind == "mix" else [data.name]
+        in_order = [answers[place] for place in sorted(answers)]
+        return Result(conversation, in_order, ", ".join(dict.fromkeys(trained_on)))
+
+    def share_out(self, turns: Sequence[Turn]) -> list[tuple["Labeller", list[int]]]:
+        """Each model that has dialogues to label, with the places of their turns."""
+        foreign = foreign_places(turns, self._languages) if self._fallback else set()
+        own = [place for place in range(len(turns)) if place not in foreign]
+        if not (self._fallback and foreign):
+            return [(self, own)]
+        shares = [(self, own), (self._fallback, sorted(foreign))]
+        return [(labeller, places) for labeller, places in shares if places]
 
     def require_extractors(self) -> None:
         if not self.bundle.extractors:
@@ -83,7 +99,8 @@ class Labeller:
         for modality in wanted:
             extractor = self.bundle.extractors[modality]
             if modality == "text":  # A new turn can change what those before it mean.
-                found = extractor.extract(utterances, memory.passages if memory else None)
+                passages = memory.passages.setdefault(self.name, {}) if memory else None
+                found = extractor.extract(utterances, passages)
             else:
                 found = _joined(known.features.get(modality), extractor.extract(new), utterances)
             features[str(modality)] = replace(found, width=self.index.dims[modality])
@@ -94,6 +111,11 @@ class Labeller:
         if memory is None:
             self._require_some_features(utterances, features)
         return utterances, features
+
+    def _label_turns(self, turns: Sequence[Turn], memory: Memory | None) -> list[Answer]:
+        if memory is None:
+            self._note_doubts(turns)
+        return self._answers(*self.describe(self._as_utterances(turns), memory))
 
     def _as_utterances(self, turns: Sequence[Turn]) -> list[Utterance]:
         """The turns in the shape of a corpus, which is what the extractors were trained on."""
@@ -124,19 +146,18 @@ class Labeller:
         return utterances
 
     def _is_foreign(self, turn: Turn) -> bool:
-        return "text" in self.modalities and turn.language not in ("", self.index.language)
+        return "text" in self.modalities and turn.language not in {"", *self._languages}
 
     def _note_doubts(self, turns: Sequence[Turn]) -> None:
         if self.index.data.made_up:
             note("This model learnt from made-up data, so its labels mean nothing on real speech.")
         foreign = Counter(turn.language for turn in turns if self._is_foreign(turn))
         if foreign:
-            own = self.index.language
             spoken = " or ".join(map(repr, foreign))
             note(
-                f"{foreign.total()} of {len(turns)} turns are in {spoken}, "
-                f"and this model reads '{own}', so trust its labels less there. If all are in "
-                f"'{own}', give that as the language (--language {own})."
+                f"{foreign.total()} of {len(turns)} turns are in {spoken}, which "
+                f"{self.bundle.name} is not known to handle, so trust its labels less there. "
+                "If that is not their language, give the right one, such as --language en."
             )
 
     def _require_some_features(self, utterances: Sequence[Utterance], features: Features) -> None:
@@ -161,7 +182,7 @@ class Labeller:
         votes = {m: names[head] for m, head in prediction.heads.items() if m in self.modalities}
         unusual = {m: self.bundle.typical[m].unusual_keys(f.by_key) for m, f in features.items()}
         faces = features["visual"].previews if "visual" in features else {}
-        model = self.name
+        model = self.bundle.name
 
         answers = {}
         in_graph_order = (utterance for dialogue in dialogues for utterance in dialogue)

@@ -80,8 +80,9 @@ class Live:
         held = self.turns
         if len(held) == self.history:
             held = held[self.history - self.history // 2 :]
-        turns = with_languages([*held, replace(turn, id=next(self._ids))])
-        result = self.model.label(Conversation(turns), self._memory)
+        turns = [*held, replace(turn, id=next(self._ids))]
+        # Languages are found anew, since later words can show what a short turn was in.
+        result = self.model.label(Conversation(with_languages(turns)), self._memory)
         self.turns = turns
         last = Result(Conversation(result.conversation.turns[-1:]), result.answers[-1:])
         return last.rows().iloc[0].rename(None)

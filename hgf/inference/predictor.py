@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from hgf.bundle.bundle import Bundle, locate_bundle, open_bundle
+from hgf.bundle.bundle import Bundle, locate_bundles, open_bundle
+from hgf.compute.progress import note
 from hgf.conversation.defaults import WHISPER
 from hgf.conversation.options import Progress, ReadOptions
 from hgf.conversation.reading import GivenTranscript, open_conversation
@@ -23,13 +24,14 @@ def load(folder: str | Path | None = None, trust_code: bool = False) -> "Predict
     """Open a trained model.
 
     Args:
-        folder: A bundle. With none, the ready model.
+        folder: A bundle, "ready-english" or "ready-multilingual". The default, "ready", picks one
+            of those two for each conversation, by its language.
         trust_code: Whether to run the code of a bundle that carries its maker's own.
 
     Example:
         rows = hgf.load().predict("call.mp4")
     """
-    return Predictor(open_bundle(locate_bundle(folder), trust_code))
+    return Predictor(*(open_bundle(path, trust_code) for path in locate_bundles(folder)))
 
 
 class Predictor(Labeller):
@@ -41,8 +43,10 @@ class Predictor(Labeller):
         history: A row for each epoch, if it has just been trained.
     """
 
-    def __init__(self, bundle: Bundle, history: pd.DataFrame | None = None) -> None:
-        super().__init__(bundle)
+    def __init__(
+        self, bundle: Bundle, fallback: Bundle | None = None, *, history: pd.DataFrame | None = None
+    ) -> None:
+        super().__init__(bundle, fallback)
         self.history = history
         self.listener = Listener()
 
@@ -128,4 +132,6 @@ class Predictor(Labeller):
         """Write the model as a bundle in `folder`. `notes` go into its model card."""
         from hgf.bundle.packing import write_bundle
 
+        if len(self.bundles) > 1:
+            note(f'This saves {self.bundle.name}. For the other, load "{self.bundles[1].name}".')
         write_bundle(self.bundle, Path(folder).expanduser(), notes)

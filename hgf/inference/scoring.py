@@ -16,6 +16,8 @@ from hgf.evaluation.analysis import CHANCE_PREFIX, Evaluation, analyse
 from hgf.evaluation.evaluate import evaluate
 from hgf.graphs.build import build_graph
 from hgf.graphs.graphset import GraphSet
+from hgf.inference.choice import as_turns
+from hgf.inference.labeller import Labeller
 from hgf.inference.predictor import Predictor
 from hgf.inference.selection import EVERY_SPLIT, LabelMap, Selection, counted
 from hgf.vectors import Vectors
@@ -69,7 +71,7 @@ def score_corpus(
     elif corpus.features:
         evaluation = score_features(model, selection.rows, features)
     else:
-        evaluation = score_features(model, *model.describe(selection.rows))
+        evaluation = _score_raw(model, selection)
     return described(evaluation, selection)
 
 
@@ -86,7 +88,7 @@ def select(
     selection.relabel(mapping, model.labels, rows)
     if is_fair:
         selection.leave_out_unsure()
-    learnt = selection.find_learnt(model.bundle, given)
+    learnt = selection.find_learnt(model.bundles, given)
     if not is_fair:
         selection.admit(learnt)
     elif learnt == selection.scored:
@@ -100,7 +102,7 @@ def select(
 
 
 def score_features(
-    model: Predictor, rows: Sequence[Utterance], features: Mapping[str, Vectors]
+    model: Labeller, rows: Sequence[Utterance], features: Mapping[str, Vectors]
 ) -> Evaluation:
     """Score rows whose features are at hand. Rows of several splits are scored as one."""
     dims = model.index.dims
@@ -136,6 +138,20 @@ def _may_have_trained_on(model: Predictor, corpus: Corpus, name: str) -> bool:
     train = [u for u in corpus.utterances if u.split == "train"]
     is_same_size = (data.utterances, data.dialogues) == (len(train), len(group_dialogues(train)))
     return not model.bundle.learnt and (is_same_size or data.name == name)
+
+
+def _score_raw(model: Predictor, selection: Selection) -> Evaluation:
+    """Each dialogue by the model that would label it."""
+    rows, _ = _as_one_split(selection.rows, {})
+    if len(model.bundles) == 1:
+        return score_features(model, *model.describe(rows))
+    tables = []
+    for labeller, places in model.share_out(as_turns(rows)):
+        own = [rows[place] for place in places]
+        if scored := sum(bool(u.label) for u in own):
+            tables.append(score_features(labeller, *labeller.describe(own)).predictions)
+            selection.method.append(f"Labelled by {labeller.bundle.name}: {counted(scored)}.")
+    return analyse(pd.concat(tables, ignore_index=True), rows)
 
 
 def _score_live(model: Predictor, rows: Sequence[Utterance]) -> Evaluation:

@@ -73,14 +73,15 @@ class Selection:
             raise UserError(message)
         self.warnings.append(f"{message} As it is, those utterances count as missed.")
 
-    def find_learnt(self, bundle: Bundle, given: Given) -> set[str]:
+    def find_learnt(self, bundles: Sequence[Bundle], given: Given) -> set[str]:
         """The keys of the scored rows that the model learnt from. Any doubt becomes a warning."""
         rows = self.rows
-        if any(training.has_recordings for training in bundle.learnt):
+        trainings = [training for bundle in bundles for training in bundle.learnt]
+        if any(training.has_recordings for training in trainings):
             rows = with_digests(rows, Path())
         learnt: set[str] = set()
         same_words: set[str] = set()
-        for training in bundle.learnt:
+        for training in trainings:
             found = training.find(rows, given)
             learnt |= found.learnt
             same_words |= found.same_words
@@ -89,7 +90,7 @@ class Selection:
                 f"The model learnt from other recordings of the same words as "
                 f"{counted(len(same_words - learnt))}. If these are copies, the score is too high."
             )
-        if len(bundle.learnt) <= len(bundle.index.data.earlier):
+        if any(len(bundle.learnt) <= len(bundle.index.data.earlier) for bundle in bundles):
             self.warnings.append(
                 "There is no record of the rows that this model, or one that it started from, "
                 "learnt from. If any are here, the score is too high."

@@ -79,7 +79,7 @@ class SharedModel(Predictor):
     """A model that several threads may ask."""
 
     def __init__(self, model: Predictor) -> None:
-        super().__init__(model.bundle)
+        super().__init__(*model.bundles)
         self.baton = Baton()
 
     def label(self, conversation: Conversation, memory: Memory | None = None) -> Result:

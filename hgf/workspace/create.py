@@ -57,6 +57,7 @@ def create_workspace(
     outside = set(map(Path, texts_in([paths[key] for key in paths if key != "corpus.root"])))
     values = dict(PRESETS.get(preset or "", {}))
     files = template_files(".dvc/config", "prefect.toml", "studies", *YOURS)
+    utterances = []
     if "corpus.root" in chosen:
         root = Path(chosen["corpus.root"])
         if folder.is_relative_to(root):
@@ -64,6 +65,7 @@ def create_workspace(
         named = {key: value for key, value in chosen.items() if key.startswith("corpus.")}
         section = {"kind": "table"} | _section("corpus", chosen)
         corpus = read_corpus(read_section({"corpus": section}, "corpus", CorpusSettings))
+        utterances = corpus.utterances
         values = {"corpus.modalities": modalities_of(corpus)} | (values or FULL_SIZE) | named
         values |= CORPUS_VALUES.get(corpus.name, {})
         outside |= _media_outside(corpus, root, folder)
@@ -75,10 +77,11 @@ def create_workspace(
         _write(Path(draft), files | _own_code(chosen))
         steps = [values, chosen]
         if start:
-            from hgf.workspace.from_bundle import start_from
+            from hgf.workspace.from_bundle import choose_start, start_from
 
             wanted = (values | chosen).get("corpus.modalities", params["corpus"]["modalities"])
-            steps.insert(1, start_from(start, Path(draft), wanted, trust_code))
+            bundle = choose_start(start, utterances)
+            steps.insert(1, start_from(bundle, Path(draft), wanted, trust_code))
         with chdir(draft):
             for step in steps:
                 assign(params, step)

@@ -128,9 +128,9 @@ def test_the_ready_model_reads_plain_emotions_with_or_without_punctuation(ready,
 
 
 def test_the_ready_model_is_a_small_adapter_on_a_pinned_encoder(ready):
-    assert sum(file.stat().st_size for file in READY.rglob("*")) < 15_000_000
+    assert sum(file.stat().st_size for file in (READY / "english").rglob("*")) < 15_000_000
     assert len(ready.index.extractors["text"]["revision"]) == 40
-    assert "Non-commercial" in (READY / "README.md").read_text()
+    assert "Non-commercial" in (READY / "english/README.md").read_text()
 
 
 def test_a_large_bundle_is_hashed_once_until_it_is_touched(tmp_path, monkeypatch):
