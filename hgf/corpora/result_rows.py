@@ -8,9 +8,11 @@ from hgf.corpora.columns import Columns, needed, renamed
 from hgf.data.result_columns import PROBABILITY, is_result, is_the_models
 from hgf.errors import UserError
 from hgf.files.cells import parse_checked, parse_number
+from hgf.files.column_names import column_name
 from hgf.files.sheets import Row
 
 NOT_FOR_A_CORPUS = ("language", "arousal", "edited", "recording")
+ROUNDING = 0.02  # The most that probabilities, saved with two decimals, are taken to lose in all
 
 
 def has_a_models_answers(columns: Collection[str]) -> bool:
@@ -23,16 +25,20 @@ def probabilities_in(row: Row) -> dict[str, float]:
     probabilities = {}
     for column, heading in row.headings.items():
         if column.startswith(PROBABILITY) and row[column]:
-            probabilities[heading[len(PROBABILITY) :]] = row.parse(column, parse_number) or 0.0
+            # The heading keeps a label's spelling, unless a spreadsheet has restyled it.
+            name = heading if heading.startswith(PROBABILITY) else column
+            probabilities[name.removeprefix(PROBABILITY)] = row.parse(column, parse_number) or 0.0
     return probabilities
 
 
 def emotion_was_typed_over(row: Row) -> bool:
     """People correct a spreadsheet where they see the mistake, and not under `label`."""
-    probabilities = probabilities_in(row)
+    probabilities = {column_name(label): p for label, p in probabilities_in(row).items()}
     if not (probabilities and row["emotion"]):
         return False
-    return probabilities.get(row["emotion"], -1) < max(probabilities.values())
+    # The model's own answer may be a label whose column has been deleted.
+    deleted = 1 - sum(probabilities.values()) + ROUNDING
+    return probabilities.get(column_name(row["emotion"]), deleted) < max(probabilities.values())
 
 
 def as_corpus_rows(rows: Sequence[Row], columns: Columns) -> list[Row]:

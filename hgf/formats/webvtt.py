@@ -10,6 +10,7 @@ from hgf.formats.timed import one_line, pack_unshown, timed_records, unpack_unsh
 
 HEADER = "WEBVTT\n\nNOTE Each cue opens with the emotion that hgf gave it.\n"
 NOTE = "NOTE hgf "
+SIGN = re.compile(r"^NOTE (?:Each cue opens with the emotion that hgf|hgf \{)", re.MULTILINE)
 CUE = re.compile(r"(\S+) --> (\S+)[^\n]*\n(?:<v ([^<>]*)>)?(?:\[([^\[\]]*)\] ?)?(.*)", re.DOTALL)
 
 
@@ -34,11 +35,12 @@ def write(records: Sequence[Record]) -> str:
 
 def read(text: str) -> list[Record] | None:
     """None for subtitles that hgf did not write. What a cue shows wins over its note."""
-    if not text.startswith(HEADER):
+    text = "\n".join(line.rstrip() for line in text.replace("\xa0", " ").split("\n"))
+    if not SIGN.search(text):
         return None
     records = []
     unshown: Record = {}
-    for block in re.split(r"\n\s*\n", text.removeprefix(HEADER).strip()):
+    for block in re.split(r"\n\s*\n", text.strip()):
         if block.startswith(NOTE):
             unshown = unpack_unshown(block.removeprefix(NOTE))
         elif cue := CUE.search(block):
@@ -46,8 +48,9 @@ def read(text: str) -> list[Record] | None:
             shown = {"start": start, "end": end, "speaker": speaker, "text": words}
             records.append(shown | unshown | {_shown_column(unshown): label})
             unshown = {}
-        elif not block.startswith(("NOTE", "STYLE", "REGION")):
-            return None
+        elif not block.startswith(("WEBVTT", "NOTE", "STYLE", "REGION")):
+            # As plain subtitles, it would lose a person's labels.
+            raise ValueError(f"{block[:40]!r} is in no cue")
     return records
 
 

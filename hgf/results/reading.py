@@ -6,7 +6,7 @@ from pathlib import Path
 from hgf.conversation.conversation import Conversation, with_ids
 from hgf.conversation.from_transcript import Records, read_transcript
 from hgf.conversation.options import ReadOptions
-from hgf.corpora.result_rows import probabilities_in
+from hgf.corpora.result_rows import emotion_was_typed_over, probabilities_in
 from hgf.data.result_columns import VOTE
 from hgf.errors import UserError
 from hgf.files.sheets import Row
@@ -27,7 +27,7 @@ def _answer(row: Row) -> Answer:
     votes = {c.removeprefix(VOTE): row[c] or None for c in row.columns if c.startswith(VOTE)}
     probabilities = probabilities_in(row)
     answer = Answer(row["emotion"], probabilities, votes, tuple(row["flags"].split()), row["model"])
-    if probabilities and probabilities.get(answer.emotion, -1) < max(probabilities.values()):
-        # A person typed over it, and reading has moved their word to the turn's label.
+    if emotion_was_typed_over(row):
+        # Reading has moved the person's word to the turn's label.
         answer = replace(answer, emotion=max(probabilities, key=probabilities.__getitem__))
     return answer
