@@ -41,14 +41,15 @@ class Source:
 
     @cached_property
     def lines(self) -> list[str]:
-        """Every line, without the colours that a terminal's output is often saved with."""
+        """Every line, with plain spaces, and without a terminal's colours."""
         self.require_short_lines()
         lines = self.text.split("\n")
         # Repaired first, because the bytes of a garbled letter can look like control codes
         repaired = (
             line if line.isascii() else normalize("NFC", ftfy.fix_encoding(line)) for line in lines
         )
-        return [without_escapes(line).lstrip("\ufeff").rstrip() for line in repaired]
+        plain = (without_escapes(line).replace("\xa0", " ") for line in repaired)
+        return [line.lstrip("\ufeff").rstrip() for line in plain]
 
     @cached_property
     def head(self) -> list[str]:

@@ -152,3 +152,20 @@ def test_names_and_words_come_back_from_tiers(tmp_path, name, form):
     fields = [{"start": t.start, "end": t.end, "speaker": t.speaker, "text": t.text} for t in turns]
     save_result(result_of(fields), form, tmp_path / f"a{form.suffix}")
     assert rows(read_result(tmp_path / f"a{form.suffix}").conversation.turns) == rows(turns)
+
+
+def test_a_tools_credit_is_not_a_turn(tmp_path):
+    turns = read_text(tmp_path, "(Transcribed by Scribe.ai. Pay to remove this.)\n\nHello.")
+    assert [turn.text for turn in turns] == ["Hello."]
+
+
+def test_a_textgrid_with_more_intervals_than_it_counts_is_refused(tmp_path):
+    text = '"ooTextFile" "TextGrid" 0 2 1 "IntervalTier" "Ann" 0 2 {} 0 1 "Hi." 1 2 "Bye."'
+    assert len(read_text(tmp_path, text.format(2), "a.TextGrid")) == 2
+    with pytest.raises(UserError, match="not a whole TextGrid"):
+        read_text(tmp_path, text.format(1), "a.TextGrid")
+
+
+def test_words_that_end_in_a_time_stay_under_their_name(tmp_path):
+    text = "Ann (00:01):\nHello.\nBo (00:04):\nSee you at 10:30\nAnn (00:08):\nGood."
+    assert rows(read_text(tmp_path, text))[1] == [4, 8, "Bo", "See you at 10:30"]

@@ -66,6 +66,7 @@ KNOWN = [
     "{clock}\n{name}: {words}",
     "3/14/24, 9:{minute} PM - {name}: {words}",
     "{name}: {words} #{clock}-0#",
+    "10:{minute}:07 From {name} to Everyone:\n\t{words}",
 ]
 UNKNOWN = [
     "{name} - {words}",
@@ -89,6 +90,12 @@ UNKNOWN = [
     "Speaker: {name}\nText: {words}",
     "== {name} ==\n{words}",
     "{number}.5 {name} {words}",
+    "{name} — Today at 9:{minute} PM\n{words}",
+    "[{name}] [PM 9:{minute}] {words}",
+    "@{short} - {name}\n{words}",
+    "{short} - {name}\n  {words}",
+    "10:{minute}:07 From  {name}  to  Everyone: {words}",
+    "{name} | {short}\n{words}",
     "{clock}:12 - {clock}:20\n{name}\n{words}",
 ]
 HEADERS = [
@@ -98,7 +105,7 @@ HEADERS = [
     ("Wer", "Aussage"),
     ("Person", "Said"),
 ]
-SEEDS = range(25)
+SEEDS = range(40)
 
 
 def conversation(chance):

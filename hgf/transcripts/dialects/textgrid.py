@@ -46,7 +46,8 @@ def interval_tiers(text: str) -> list[tuple[str, list[Interval]]]:
                 tiers.append((name, [(float(a), float(b), said) for a, b, said in entries]))
     except (StopIteration, ValueError):
         return []
-    return tiers
+    is_miscounted = next(values, None) is not None
+    return [] if is_miscounted else tiers
 
 
 def _take(values: Iterator[str], count: int) -> list[str]:

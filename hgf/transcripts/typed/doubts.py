@@ -18,16 +18,19 @@ from hgf.transcripts.typed.speakers import REPLY, is_bare_name
 
 MARKUP = re.compile(
     r"\d:\d\d[:.]\d\d|^\W?\d{1,3}:\d\d|[\[(]\d{1,3}:\d\d|\d\s?--?>\s?\d|^\d{1,2}/\d{1,2}/\d\d"
-    r"|</\w+>|<[?!]\w|<\w+ \w+=|\{\\|^\{\d+\}|\w\":\s?[\"\[{\d]|\d seconds?\d|^\|.*\|$"
+    r"|</\w+>|<[?!]\w|<\w+ \w+=|\{\\|^\{\d+\}|\w\":\s?[\"\[{\d]|\d seconds?\d|^\|.*\|"
     r"|[.?!]\s+\d{1,3}:\d\d$"
 )
 FIGURES = re.compile(r"\d[.,]\d+s?[\s,;-]{1,3}\d+[.,]\d|\d\t\d")
 TIME_OF_DAY = re.compile(r"\d\d?:\d\d(?!:)")
+SENT_AT = re.compile(r"[^:?!]{0,20}\d:\d\d")  # As in `Today at 9:14`
 SCENE = re.compile(r"(?:INT|EXT)\.[ /]|(?:CUT TO|FADE IN):$")
 FIELD = re.compile(r"text|content|message|utterance|transcript", re.IGNORECASE)
 # A name before a sentence, as in `Ann. Hello` or `Ann said "Hello`, and a name after one
 NAME = r"((?:Dr\. )?[^\W\d]\w*(?: (?:van )?[A-Z\d]\w*){0,2}?)"
-NAME_FIRST = re.compile(rf"[\W\d]{{0,12}}{NAME}(?: sa(?:id|ys))?[^\w,'’]+[A-Z](?!\s|['’])")
+# `I` always has a capital, so it opens a sentence only after a mark, or after `Q` or `A`.
+CAPITAL = r"""(?:[A-Z](?![\s'’])|(?:(?<=["“])|(?<=[^\w\s] )|(?<=\b[QA] ))I\b)"""
+NAME_FIRST = re.compile(rf"[\W\d]{{0,12}}{NAME}(?: sa(?:id|ys))?[^\w,'’]+{CAPITAL}")
 NAME_LAST = re.compile(rf"(?:^|[.?!][\"”]?\s)\W{{0,3}}{NAME}[^\w.?!]?$")
 SHARE_TO_REFUSE = 0.2  # Of the turns
 FURTHEST_BACK: Seconds = 120
@@ -56,6 +59,9 @@ def account_for(source: Source, paragraphs: Sequence[Paragraph], lines: Sequence
     if len(odd) >= max(many, min(2, len(spoken))):
         problem = "holds times or markup, as much of the file does, in a layout"
         raise _refusal(source, odd[0], f"{problem} that hgf does not know")
+    dated = [p.lines[0] for p in spoken if SENT_AT.match(p.turn.text)]
+    if len(dated) > max(0.8 * len(spoken), 2):
+        raise _refusal(source, dated[0], "holds a time of day, as nearly every turn does")
     columns = [p.lines[0] for p in spoken if "\t" in p.turn.text or FIELD.fullmatch(p.turn.speaker)]
     if len(columns) >= max(len(spoken) / 3, 2):
         raise _refusal(source, columns[0], "seems to be part of a table or a record")
@@ -63,8 +69,8 @@ def account_for(source: Source, paragraphs: Sequence[Paragraph], lines: Sequence
 
     doubtful = list(_lines_like_names(spoken))
     hidden = _lines_with_hidden_names(lines)
-    if lines and lines[-1].words in {line.speaker for line in lines if not line.words} - {""}:
-        hidden = [lines[-1]]  # The names stand under their words.
+    if _ends_with_a_name(lines):
+        hidden = [lines[-1]]
     if hidden or len(doubtful) >= many:
         raise _refusal(
             source,
@@ -132,6 +138,13 @@ def _lines_like_names(paragraphs: Sequence[Paragraph]) -> Iterator[Line]:
             names_a_speaker = opening and opening[1] in speakers
             if has_prefix or names_a_speaker or (line.follows_stop and is_bare_name(line.words)):
                 yield line
+
+
+def _ends_with_a_name(lines: Sequence[Line]) -> bool:
+    """If the file's last words are a speaker's name, the names stand after their words."""
+    names = {line.speaker.strip("()[]") for line in lines if line.speaker and not line.words}
+    last = re.split(r"[.?!] (?=[(\[])", lines[-1].text)[-1] if lines else ""
+    return last.strip("()[]") in names
 
 
 def _lines_with_hidden_names(lines: Sequence[Line]) -> list[Line]:

@@ -14,7 +14,8 @@ MARKDOWN = re.compile(
 )
 # What tools write among the turns, and a rule across the page
 NOTICE = re.compile(
-    r"Transcribed by https://otter\.ai|[^:]{1,80} (?:started|stopped) transcription|user avatar"
+    r"\(?Transcribed by (?:https://)?\w+\.ai\b.*|[^:]{1,80} (?:started|stopped) transcription"
+    r"|user avatar|```\w*"
     r"|(?i:\W*end of (?:the )?(?:interview|transcript|recording|audio)\W*)|[-=_*]{3,}"
 )
 ENDS_SENTENCE = re.compile(r"[.?!…。？！][\"'”’»)\]]*$")

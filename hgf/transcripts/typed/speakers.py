@@ -58,7 +58,8 @@ def is_bare_name(words: str) -> bool:
     """Whether a line could be nothing but somebody's name."""
     is_name = could_be_name_line(words) and (looks_like_name(words) or LABEL.fullmatch(words))
     is_speech = REPLY.fullmatch(words) or HOLDS_A_STOP.search(words)
-    return bool(is_name) and words[0].isalpha() and not is_speech
+    is_decorated = re.fullmatch(r"(=+) ?\w[^=]*\1", words)
+    return bool(is_decorated or (is_name and words[0].isalpha() and not is_speech))
 
 
 def _before_colons(lines: Sequence[Line]) -> Named:
@@ -77,7 +78,16 @@ def _before_colons(lines: Sequence[Line]) -> Named:
         bare = name.split(" (")[0]
         if bare.casefold() in known or name.casefold() in known:
             named[place] = bare if bare.casefold() in known else name, words
-    return named
+    return _without_list_items(named)
+
+
+def _without_list_items(named: Named) -> Named:
+    """Where each `Name:` has a line of its own, a one-off such as `Fuse: blown` is words."""
+    counts = Counter(name for name, _ in named.values())
+    beside_regulars = [words for name, words in named.values() if counts[name] > 1]
+    if not beside_regulars or any(beside_regulars):
+        return named
+    return {place: (name, words) for place, (name, words) in named.items() if not words}
 
 
 def _speakers_among(prefixes: Named, lines: Sequence[Line]) -> set[str]:

@@ -72,7 +72,9 @@ def _after_names(lines: Sequence[Line]) -> Matches:
         is_set_off = len(match["gap"]) > 1 or match["gap"] == "\t"
         if not name or (is_set_off and not match["words"]):
             return True
-        has_words = match["words"] or (place + 1 < len(lines) and place + 1 not in found)
+        below = found.get(place + 1)
+        is_above_stamp = below and (not below["name"] or looks_like_name(below["name"]))
+        has_words = match["words"] or (place + 1 < len(lines) and not is_above_stamp)
         is_name = looks_like_name(name) or (counts[name] > 1 and match["gap"] != " ")
         is_mid_sentence = lines[place].is_wrapped and counts[name] == 1 and match["gap"] == " "
         could_be = could_be_name_line(name.rstrip(".")) and not is_mid_sentence
@@ -103,7 +105,9 @@ def _leading(lines: Sequence[Line]) -> Matches:
         match = LEADING.fullmatch(line.words)
         if match and not (line.is_wrapped and _may_be_words(match)):
             found[place] = match
-    if 2 * sum(bool(match["words"]) for match in found.values()) > len(lines):
+    are_bracketed = 2 * sum(bool(match["open"]) for match in found.values()) > len(found)
+    are_usual = 2 * sum(bool(match["words"]) for match in found.values()) > len(lines)
+    if are_usual and not are_bracketed:
         return found
     sure = {place: match for place, match in found.items() if _is_sure(match)}
     if len(sure) == 1:
