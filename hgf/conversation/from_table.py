@@ -27,8 +27,9 @@ from hgf.data.result_columns import (
 from hgf.data.schema import Clip
 from hgf.data.turn import Turn
 from hgf.files.cells import CHECKED_WORDS, parse_channel, parse_checked, parse_number, parse_time
-from hgf.files.sheets import NO_RESULT, Row
+from hgf.files.sheets import Row
 from hgf.files.text import clean_text, without_escapes
+from hgf.files.workbook import NO_RESULT
 from hgf.transcripts.timing import complete_times, in_seconds, require_readable_times
 
 LANGUAGE_CODE = re.compile("[a-z]{2,3}")

@@ -94,7 +94,8 @@ def _require_words(rows: Sequence[Row], usual: Mapping[str, str], is_json: bool)
             "Add one that names its columns, such as speaker and text."
         )
     guessed = guess_columns(rows, for_training=False)
-    text = text or wordiest(rows, unknown)
+    # Under `name`, one recogniser lists its words.
+    text = text or wordiest(rows, [name for name in unknown if not like_speakers(rows, [name])])
     if text and "text" not in guessed and [text] not in guessed.values():
         guessed["text"] = [text]
     if "speaker" not in (*first.columns, *guessed):

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from hgf.corpora.corpus import Finding
-from hgf.corpora.likely_columns import COLUMNS as COLUMNS
 from hgf.corpora.likely_columns import (
+    COLUMNS,
     CUTS,
     IDS,
     OURS,

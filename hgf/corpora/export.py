@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from hgf.corpora.columns import COLUMNS
 from hgf.corpora.corpus import Corpus
+from hgf.corpora.likely_columns import COLUMNS
 from hgf.data.schema import Box, Clip, Utterance
 from hgf.files.spreadsheet import to_csv
 

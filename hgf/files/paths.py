@@ -4,6 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from hgf.errors import UserError
+
 
 def whole(path: Path) -> Path:
     """The absolute path, with links left as they are."""
@@ -18,7 +20,10 @@ def is_within(folder: Path | None, path: Path) -> bool:
 def shared_folder(given: Sequence[Path]) -> Path:
     """The deepest folder that holds all of these files and folders."""
     folders = [whole(path if path.is_dir() else path.parent) for path in given]
-    return Path(os.path.commonpath(folders))
+    try:
+        return Path(os.path.commonpath(folders))
+    except ValueError:
+        raise UserError("The inputs are on several drives. Give those of one at a time.") from None
 
 
 def way_between(folder: Path, target: Path) -> str:

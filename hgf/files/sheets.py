@@ -20,8 +20,7 @@ from hgf.files.signatures import require_transcript
 from hgf.files.spreadsheet import unmarked
 from hgf.files.text import MAX_CHARACTERS, note_left_out, read_lines, read_text, trimmed
 from hgf.files.word import read_word_file
-from hgf.files.workbook import NO_RESULT as NO_RESULT
-from hgf.files.workbook import Grid, visible_sheets
+from hgf.files.workbook import NO_RESULT, Grid, visible_sheets
 
 MAX_ROWS = 500_000
 MAX_COLUMNS = 1000

@@ -47,7 +47,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     require_size(path, path.stat().st_size)
     encoding = encoding or encoding_of(path)
     try:
-        return path.read_text(encoding).removeprefix("\ufeff")
+        return _unfenced(path.read_text(encoding).removeprefix("\ufeff"))
     except LookupError:
         raise UserError(f"'{encoding}' is not an encoding. Name one such as cp1250.") from None
     except UnicodeError:
@@ -55,6 +55,12 @@ def read_text(path: Path, encoding: str | None = None) -> str:
             f"{path} is not text in {encoding}. Save it as UTF-8, or name its encoding "
             "(--encoding)."
         ) from None
+
+
+def _unfenced(text: str) -> str:
+    """Text that was copied from Markdown may bring its fence. Every line keeps its number."""
+    fenced = re.fullmatch(r"```\w*(\n.*\n)```\s*", text, re.DOTALL)
+    return fenced[1] if fenced else text
 
 
 def read_lines(path: Path, encoding: str | None = None) -> list[str]:

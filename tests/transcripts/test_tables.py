@@ -112,3 +112,22 @@ def test_the_paragraphs_beside_a_word_table_are_noted(tmp_path, capsys):
 def test_a_table_that_cannot_be_read_says_why(tmp_path, content, columns, message):
     with pytest.raises(UserError, match=message):
         read_turns(written(tmp_path, content, "a.csv"), **columns)
+
+
+def test_a_column_of_speakers_is_not_offered_as_the_words(tmp_path):
+    with pytest.raises(UserError, match=r"--column OURS=THEIRS$"):
+        read_turns(written(tmp_path, "role\nuser\nagent\nuser\nagent", "a.csv"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.csv", "speaker,text\nBo,Bye."), ("a.json", '[{"speaker": "Bo", "text": "Bye."}]')],
+)
+def test_a_markdown_fence_around_a_table_is_no_row(tmp_path, name, content):
+    assert rows(read_turns(written(tmp_path, f"```{name[2:]}\n{content}\n```\n", name))) == [BYE]
+
+
+def test_deepgrams_channels_each_number_their_own_speakers(tmp_path):
+    words = [{"word": "Hi.", "start": 0, "end": 1, "speaker": 0}]
+    content = {"results": {"channels": [{"alternatives": [{"words": words}]}] * 2}}
+    assert len({turn.speaker for turn in read_turns(written(tmp_path, content))}) == 2

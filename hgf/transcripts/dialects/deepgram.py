@@ -24,9 +24,8 @@ def read(source: Source) -> Iterator[Turn]:
         return timed(Turn(str(text or ""), speaker=speaker), entry.get("start"), entry.get("end"))
 
     if results.get("utterances"):
-        yield from (
-            turn(u.get("transcript"), u, u.get("channel", 0)) for u in results["utterances"]
-        )
+        for utterance in results["utterances"]:
+            yield turn(utterance.get("transcript"), utterance, utterance.get("channel", 0))
         return
     for number, channel in enumerate(channels):
         words = field(channel, "alternatives", 0, "words") or []

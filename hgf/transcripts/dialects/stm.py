@@ -29,7 +29,8 @@ def read(source: Source) -> Iterator[Turn]:
         if not match:
             raise source.error(number, "expected FILE CHANNEL SPEAKER START END WORDS.")
         name, speaker, start, end, words = match.groups()
-        if name != (recording := recording or name):
+        recording = recording or name
+        if name != recording:
             raise UserError(
                 f"{source.path} covers several recordings: '{recording}', and '{name}' from line "
                 f"{number}. Keep the lines of one."
