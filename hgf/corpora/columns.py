@@ -1,11 +1,11 @@
 """Which of a table's columns are ours, and which options would read one that is refused."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from hgf.commands import quote
 from hgf.corpora.corpus import Finding
 from hgf.corpora.likely_columns import (
     COLUMNS,
@@ -103,7 +103,7 @@ def refusal(first: Row, problem: str, guessed: Columns, remark: str = "") -> Use
 def option(first: Row, ours: str, theirs: Sequence[str]) -> str:
     """One `--column` as it is typed in a shell, with the names as the file spells them."""
     headings = "+".join(first.headings.get(name, name) for name in theirs)
-    return f"--column {shlex.quote(f'{ours}={headings}')}"
+    return f"--column {quote(f'{ours}={headings}')}"
 
 
 def _names(row: Row, columns: Columns) -> list[str]:

@@ -4,7 +4,6 @@ docs/corpora.md lists its columns.
 """
 
 import re
-import shlex
 from collections import Counter
 from dataclasses import replace
 from itertools import chain, groupby, repeat
@@ -13,6 +12,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
+from hgf.commands import quote
 from hgf.components.settings import Settings as BaseSettings
 from hgf.compute.progress import note
 from hgf.corpora.columns import (
@@ -76,7 +76,7 @@ def read_table(root: Path, encoding: str | None = None, columns: Columns | None 
         if path.suffix.lower() in SHOWN_RESULTS:
             raise UserError(
                 f"{path} is not a table. Make one that keeps its labels: "
-                f"hgf predict {shlex.quote(str(path))} -o labelled.csv"
+                f"hgf predict {quote(str(path))} -o labelled.csv"
             )
         try:
             return read_rows(path, needed(columns or {}), encoding, has_a_models_answers)
