@@ -3,7 +3,7 @@ VENV := .venv
 # DVC's stages call `python`, which must be this environment's.
 IN_VENV := PATH="$(CURDIR)/$(VENV)/bin:$$PATH"
 
-.PHONY: run serve test test-real-data install
+.PHONY: run serve test test-real-data lint-scripts install
 
 run: install
 	test -e .git || git init --quiet
@@ -23,6 +23,11 @@ test: install
 # HGF_TEST_DATA names the folder of data. docs/development.md lists what it holds.
 test-real-data: install
 	$(IN_VENV) OMP_NUM_THREADS=1 pytest --numprocesses 2 --dist loadgroup -m real_data
+
+# Only this needs Node.
+lint-scripts:
+	npm install --no-package-lock --no-audit --no-fund
+	npx eslint hgf
 
 install: $(VENV)/installed
 

@@ -9,7 +9,7 @@ export async function request(method, path, options = {}) {
     response = await fetch(`/api/${path}`, { method, cache: "no-store", ...options });
   } catch (error) {
     if (error.name === "AbortError") throw error;
-    throw new Error("hgf is not answering. Is it still running?");
+    throw new Error("hgf is not answering. Is it still running?", { cause: error });
   }
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({}));
