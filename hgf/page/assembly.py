@@ -4,10 +4,11 @@ import base64
 import hashlib
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 FOLDER = Path(__file__).parent
 STYLE_SHEETS = [FOLDER / "style" / f"{name}.css" for name in ("base", "editor", "narrow", "print")]
@@ -26,6 +27,12 @@ def assemble(
         more_style: Sheets to follow the editor's.
         values: For the template, which escapes them.
     """
+    return _frame(template, main_module, *more_style).render(values)
+
+
+@cache  # A summary writes a page for each of its recordings.
+def _frame(template: Path, main_module: Path, *more_style: Path) -> Template:
+    """The template, with its script, style and policy in place."""
     script = "\n".join(_modules(main_module, {}).values())
     style = "\n".join(sheet.read_text("utf-8") for sheet in (*STYLE_SHEETS, *more_style))
     policy = (
@@ -39,8 +46,8 @@ def assemble(
         undefined=StrictUndefined,
         trim_blocks=True,
     )
-    page = environment.get_template(template.name)
-    return page.render(values, script=script, style=style, policy=policy)
+    environment.globals |= {"script": script, "style": style, "policy": policy}
+    return environment.get_template(template.name)
 
 
 def _modules(path: Path, found: dict[Path, str]) -> dict[Path, str]:
