@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from hgf.cli.options import TrustCode
+from hgf.cli.options import Model, TrustCode
 from hgf.conversation.defaults import WHISPER
 from hgf.errors import UserError
 
@@ -24,9 +24,7 @@ def serve_app(
         Path | None,
         typer.Argument(help="Its recordings are labelled, and your edits are saved there."),
     ] = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A bundle. By default, the ready model.")
-    ] = None,
+    model: Model = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
     host: Annotated[str, typer.Option(help="Any but loopback needs a token.")] = "127.0.0.1",
     whisper: Annotated[str, typer.Option(help="Transcribes a bare recording.")] = WHISPER,

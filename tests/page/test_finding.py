@@ -57,6 +57,7 @@ def test_the_overview_shows_the_whole_zooms_and_leads_to_a_turn(tab, show):
     show(meeting())
     expect(tab.locator("#range")).to_have_text("0:00 to 1:56:39")
     expect(tab.locator(".lane path.arousal")).to_have_count(2)
+    expect(tab.locator("#turn-facts")).to_contain_text("arousal −2.00 · ferries")
     plot = tab.locator("#plot").bounding_box()
     middle = plot["x"] + plot["width"] / 2
     tab.mouse.move(middle, plot["y"] + 10)

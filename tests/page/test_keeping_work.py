@@ -88,6 +88,11 @@ def test_predicting_again_keeps_edits_whether_or_not_they_were_saved(hgf, tab, p
         expect_three_edits(reader, first=1)
         expect(reader.locator("#notice-lost")).to_have_count(0)
 
+    saved = download(tab, "Save as CSV", tmp_path)
+    hgf("predict", saved, "--model", BUNDLE, "-o", "again.html")
+    tab.goto((tmp_path / "again.html").as_uri())
+    expect_three_edits(tab, first=1)
+
 
 def test_an_edit_whose_turn_has_gone_is_reported_and_put_on_no_other(tab, show):
     untimed = [

@@ -34,7 +34,7 @@ function describeModel({ result, settings }) {
   const sources = Object.keys(result.rows[0])
     .filter((column) => column.startsWith("vote_"))
     .map((column) => sourceName(column.slice("vote_".length)));
-  const training = settings.trainedOn && `, trained on ${listed(settings.trainedOn.split("+"))}`;
+  const training = settings.trainedOn && `, trained on ${settings.trainedOn}`;
   const origin = models.length ? `The labels come from ${listed(models)}${training}. ` : "";
   if (String(sources) === "words") return `${origin}It reads the words alone, not tone of voice.`;
   return sources.length ? `${origin}It can read the ${listed(sources)}.` : origin;

@@ -62,5 +62,5 @@ function factsOf(row) {
   const measures = ["valence", "arousal"]
     .filter((name) => typeof row[name] === "number")
     .map((name) => `${name} ${signed(row[name])}`);
-  return [...measures, ...(votes.length > 1 ? votes : [])].join(" · ");
+  return [...measures, ...(votes.length > 1 ? votes : []), row.model].filter(Boolean).join(" · ");
 }
