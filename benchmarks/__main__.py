@@ -26,6 +26,8 @@ BENCHMARKS = {
     "extraction_over_decode": ("extraction:against_decoding", True),
     "tenfold_cost": ("scaling:measure", True),
     "folder_tenfold_cost": ("folders:growth", False),
+    "page_open_seconds": ("page:open_seconds", False),
+    "page_edit_seconds": ("page:edit_seconds", False),
     "long_dialogue_cost": ("train_step:long_dialogue", False),
     "adapter_memory": ("finetuning:adapter_memory", True),
     "linear_speedup": ("kernels:linear", False),
