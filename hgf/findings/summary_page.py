@@ -22,7 +22,7 @@ from hgf.reporting import pages
 from hgf.reporting.colours import colours_of
 from hgf.writing.file_formats import Format
 from hgf.writing.run_record import COPIES
-from hgf.writing.saving import save_result
+from hgf.writing.saving import render, save_result
 
 EVERY_RECORDING = "All recordings"
 MOST_SHOWN = 12  # Groups. With more, those with the most recordings are shown.
@@ -192,7 +192,10 @@ def _pages_of(recordings: list[Recording], out: Path) -> dict[str, Path]:
         uses[stem.casefold()] += 1
         number = uses[stem.casefold()]
         path = folder / (f"{stem}.html" if number == 1 else f"{stem}.{number}.html")
-        save_result(recording.result, Format.html, path)
+        if path.exists():  # Someone has saved their work over this copy.
+            save_result(recording.result, Format.html, path)
+        else:  # A copy can be made again, so it is spared the cost of an atomic write.
+            path.write_bytes(render(recording.result, Format.html, folder).encode())
         found[recording.name] = path
         written[path.name] = file_digest(path)
     write_json(folder / COPIES, written)

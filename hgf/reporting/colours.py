@@ -3,6 +3,7 @@
 import colorsys
 import zlib
 from collections.abc import Iterable
+from itertools import chain
 
 from hgf.data.emotions import usual_name
 
@@ -42,7 +43,8 @@ def colours_of(labels: Iterable[str]) -> dict[str, str]:
     chosen: dict[str, str] = {}
     for label in sorted(set(given)):
         others = (SPARE[(_slot(label) + STRIDE * n) % len(SPARE)] for n in range(len(SPARE)))
-        free = (colour for colour in (colour_of(label), *others) if colour not in chosen.values())
+        choices = chain([colour_of(label)], others)
+        free = (colour for colour in choices if colour not in chosen.values())
         chosen[label] = next(free, colour_of(label))
     return {label: chosen[label] for label in given}
 
