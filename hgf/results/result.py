@@ -95,5 +95,9 @@ class Result:
 
 def records(rows: pd.DataFrame) -> list[Record]:
     """The rows as JSON takes them, with None for a missing number or vote."""
-    numbers = rows.select_dtypes("float").astype(float).round(6)
-    return rows.assign(**numbers).astype(object).where(rows.notna(), None).to_dict("records")
+    names = list(rows.columns)
+    found = []
+    for row in rows.to_numpy(object, na_value=None).tolist():
+        cells = [round(cell, 6) if isinstance(cell, float) else cell for cell in row]
+        found.append(dict(zip(names, cells, strict=True)))
+    return found
