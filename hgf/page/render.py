@@ -13,6 +13,9 @@ from hgf.page.assembly import FOLDER, assemble
 from hgf.reporting.colours import SPARE, STRIDE, colours_of
 from hgf.results.result import Answer, Result, records
 
+# Only the editor sets this flag, and the next run clears it.
+EDITED_SINCE = "The words or the speaker have changed since the model labelled the turn"
+
 
 def render_page(result: Result, blind: bool = False) -> str:
     """The page's text. It links to the recording, and never embeds it.
@@ -51,7 +54,7 @@ def editor_settings(result: Result, blind: bool = False) -> dict[str, Any]:
         "colours": colours_of(labels),
         "spareColours": SPARE[::STRIDE],
         "pleasantness": {label: PLEASANTNESS.get(usual_name(label)) for label in spellings},
-        "flagMeanings": FLAG_MEANINGS,
+        "flagMeanings": {**FLAG_MEANINGS, "edited_since": EDITED_SINCE},
         "faces": faces,
     }
 

@@ -75,6 +75,7 @@ def test_predicting_again_keeps_edits_whether_or_not_they_were_saved(hgf, tab, p
 
     predict(TURNS[1:])
     tab.goto(path.as_uri())
+    expect(tab.locator("#title")).to_have_text("talk")
     make_three_edits(tab)
     predict(TURNS)  # A turn is added in front, so every id changes.
     tab.reload()
@@ -162,6 +163,13 @@ def test_turns_are_split_joined_merged_and_labelled_and_all_can_be_undone(tab, s
         tab.keyboard.press("Control+Shift+z")
     tab.reload()
     assert read_result(download(tab, "Save as CSV", tmp_path)).conversation.turns == turns
+
+
+def test_one_key_moves_a_turn_round_the_speakers(tab, show):
+    show(result_of([{}, {}, {"speaker": "Cy"}, {}, {}]))
+    for name in ("Bo", "Cy", "Ann"):
+        tab.keyboard.press("m")
+        expect(tab.locator(".turn .speaker")).to_have_text([name, "Bo", "Cy", "Bo", "Ann"])
 
 
 def test_typed_words_are_not_discarded_without_asking(tab, show):

@@ -14,6 +14,15 @@ export function turnChange(row, { speaker, text }) {
   return cellsChange(row, corrected(row, { speaker, text }));
 }
 
+/** Move the turn to the next of its recording's speakers, by name and going round. */
+export function nextSpeakerChange(rows, row) {
+  const named = rows.filter((other) => other.speaker && other.recording === row.recording);
+  const names = new Map(named.map((other) => [speakerOf(other), other.speaker]));
+  const keys = [...names.keys()].sort();
+  const next = keys.find((key) => key > speakerOf(row)) ?? keys[0];
+  return next ? cellsChange(row, corrected(row, { speaker: names.get(next) })) : [];
+}
+
 /** Giving a speaker another's name merges the two. */
 export function renameChange(rows, speaker, name) {
   const theirs = rows.filter((row) => speakerOf(row) === speaker && row.speaker !== name);

@@ -1,6 +1,7 @@
 // The keyboard. One table gives both what each key does and the help that lists them.
 
 import { byId, make } from "./dom.js";
+import { nextSpeakerChange } from "./edits.js";
 import { giveLabel } from "./label_bar.js";
 import { shownLabel } from "./rows.js";
 
@@ -41,6 +42,11 @@ function keyTable(editor) {
     ["0", "Take your label away", { 0: press("clear-label") }],
     ["L", "Add a label of your own", { l: press("add-label") }],
     ["E S", "Edit its words, or its speaker", { e: press("edit"), s: editSpeaker }],
+    [
+      "M",
+      "Move it to the next speaker",
+      { m: () => editor.commit(nextSpeakerChange(editor.result.rows, editor.current)) },
+    ],
     ["/", "Find words", { "/": () => byId("filter-words").focus() }],
     [
       "N P",

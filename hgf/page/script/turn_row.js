@@ -36,7 +36,7 @@ export function describeTurn(editor, row, previous) {
     chance: row[`p_${label}`],
     shift: blind ? "" : editor.shifts.get(row),
     flags: wordsIn(row.flags).filter((flag) => !ROUTINE_FLAGS.includes(flag)),
-    isEdited: Boolean(row.edited),
+    isEdited: wordsIn(row.edited).includes("text"), // A renaming would mark every turn.
     isContext,
     isWaiting: blind && !isContext && !label,
     hasFace: Object.hasOwn(faces, idOf(row)),
