@@ -6,6 +6,7 @@ lets the others go ahead between its steps, and that is also when it can be stop
 
 import asyncio
 import threading
+import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -23,6 +24,7 @@ from hgf.inference.predictor import Predictor
 from hgf.results.result import Result
 from hgf.service import limits
 
+SLICE_SECONDS = 0.25  # Shorter work never gives way, so it waits for just one step of another.
 _HELD: ContextVar["Baton | None"] = ContextVar("baton", default=None)
 
 
@@ -40,6 +42,7 @@ class Baton:
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._queue: deque[int] = deque()
+        self._taken_at = 0.0
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -58,14 +61,16 @@ class Baton:
                 self._put_down()
 
     def pass_round(self) -> None:
-        """Let each thread that is waiting have its turn first."""
-        self._put_down()
-        self._take()
+        """Let each thread that is waiting have its turn first, unless ours has only just begun."""
+        if time.monotonic() - self._taken_at > SLICE_SECONDS:
+            self._put_down()
+            self._take()
 
     def _take(self) -> None:
         with self._changed:
             self._queue.append(threading.get_ident())
             self._changed.wait_for(lambda: self._queue[0] == threading.get_ident())
+        self._taken_at = time.monotonic()
         _HELD.set(self)
 
     def _put_down(self) -> None:
