@@ -99,7 +99,6 @@ def _page(service: Service) -> str:
         "hasFolder": bool(service.folder),
         "transcriptSuffixes": TEXT_SUFFIXES,
         "mostBytes": limits.UPLOAD_BYTES,
-        "readsMedia": service.model.modalities != ["text"],
     }
     return assemble(
         HERE / "app.html.jinja",

@@ -17,7 +17,7 @@ from hgf.inference.folder_contents import Item, label_in_folder, list_folder
 from hgf.inference.pairing import Job
 from hgf.inference.predictor import Predictor
 from hgf.service.documents import FileDocument
-from hgf.service.messages import FolderStatus, Status
+from hgf.service.messages import FolderItem, FolderStatus, State, Status
 from hgf.service.wording import in_plain_words
 from hgf.service.work import Task, Workers
 
@@ -76,17 +76,24 @@ class Folder:
         self._go_on()
 
     def status(self) -> FolderStatus:
-        items = [self._status_of(entry) for entry in self.entries.values()]
+        items = [
+            FolderItem(**dict(self._status_of(entry)), has_source=bool(entry.item.job))
+            for entry in self.entries.values()
+        ]
         return FolderStatus(items=items, left_out=self.left_out)
 
     def find(self, id: str) -> Entry:
-        if id not in self.entries:
-            raise HTTPException(404, "The folder no longer holds that file.")
-        return self.entries[id]
+        """The conversation with that id, or whose result has it."""
+        for entry in self.entries.values():
+            if id == entry.id or (
+                entry.item.result and id == self._id_of_result(entry.item.result)
+            ):
+                return entry
+        raise HTTPException(404, "The folder no longer holds that file.")
 
     def start(self, entry: Entry, options: ReadOptions) -> None:
-        """Label it now, beside whatever is running, unless it has a result."""
-        if entry.item.result or not entry.item.job or (entry.is_running and not entry.is_stopped):
+        """Label it now, beside whatever is running. An earlier result's edits are carried over."""
+        if not entry.item.job or (entry.is_running and not entry.is_stopped):
             return
         entry.is_stopped = False
         task = self.workers.start(partial(self._label, entry.item.job, options), hears=True)
@@ -138,17 +145,19 @@ class Folder:
 
     def _status_of(self, entry: Entry) -> Status:
         name = entry.item.name
-        if entry.item.result:
-            notes = entry.task.notes if entry.task else []
-            id = self._id_of_result(entry.item.result)
-            return Status(id=id, name=name, state="done", progress=1, notes=notes)
-        if entry.is_stopped or not entry.task:
-            return Status(
-                id=entry.id, name=name, state="stopped" if entry.is_stopped else "waiting"
-            )
-        status = Status.of(entry.task, entry.id, name)
-        # It is done only once `_finish` has made its result ready to open.
-        return status.model_copy(update={"state": "running"}) if status.state == "done" else status
+        if entry.task and not entry.is_stopped:
+            status = Status.of(entry.task, entry.id, name)
+        else:
+            state: State = "stopped" if entry.is_stopped else "waiting"
+            status = Status(id=entry.id, name=name, state=state)
+        if entry.item.result and (entry.is_stopped or not entry.is_running):
+            # If reading it again has failed, the earlier result is still there.
+            status.id = self._id_of_result(entry.item.result)
+            status.state = "done"
+            status.progress = 1
+        elif status.state == "done":  # Not until `_finish` has made its result ready to open
+            status.state = "running"
+        return status
 
     def _id_of_result(self, path: Path) -> str:
         return _id_of(f"result {self._name_of(path)}")

@@ -7,8 +7,10 @@ from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
 from hgf.files.text import MAX_CHARACTERS
 from hgf.service import limits
+from hgf.service.wording import is_about_waiting
 from hgf.service.work import Task
 
+State = Literal["waiting", "running", "done", "failed", "stopped"]
 Time = Annotated[float, Field(ge=0, le=1e7, allow_inf_nan=False, description="In seconds")]
 
 
@@ -53,7 +55,7 @@ class Rows(BaseModel):
 class Status(BaseModel):
     id: str
     name: str
-    state: Literal["waiting", "running", "done", "failed", "stopped"]
+    state: State
     progress: float = Field(default=0, description="The share of the recording heard so far")
     error: str | None = None
     notes: list[str] = []
@@ -65,18 +67,23 @@ class Status(BaseModel):
         status = cls(id=id, name=name, state="waiting", progress=task.progress, edited=edited)
         if not task.future.done():
             status.state = "running" if task.future.running() else "waiting"
+            status.notes = [note for note in task.notes if is_about_waiting(note)]
         elif error := task.future.exception():
             status.state = "failed"
             status.error = str(error)
         else:
             status.state = "done"
             status.progress = 1
-            status.notes = task.notes
+            status.notes = [note for note in task.notes if not is_about_waiting(note)]
         return status
 
 
+class FolderItem(Status):
+    has_source: bool  # A result may be all that the folder holds of a conversation.
+
+
 class FolderStatus(BaseModel):
-    items: list[Status]
+    items: list[FolderItem]
     left_out: list[str]
 
 

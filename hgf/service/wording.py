@@ -36,6 +36,11 @@ def for_the_page(message: str) -> str:
     return re.sub(FLAG, control, message)
 
 
+def is_about_waiting(note: str) -> bool:
+    """Whether a note explains a wait, such as a first download, and so is stale once that ends."""
+    return note.endswith("This is done once.")
+
+
 @contextmanager
 def in_plain_words(task: Task, names: Mapping[str, str], *files: Path | None) -> Iterator[None]:
     """Reword the block's error and notes.

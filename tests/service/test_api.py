@@ -13,7 +13,9 @@ from hgf.cli.app import listen
 from hgf.results.result import records
 from hgf.service import limits
 from hgf.service.app import make_app
+from hgf.service.messages import Status
 from hgf.service.wording import for_the_page
+from hgf.service.work import Task
 from tests.inference.conversations import MEDIA, TURNS, write_transcript
 from tests.recordings import tone, write_wav
 from tests.service.conftest import serving
@@ -143,6 +145,13 @@ def test_a_long_job_holds_up_no_short_one_and_stops_when_told(client, endless):
     for job in jobs:
         client.delete(f"/api/jobs/{job.json()['id']}")
     wait_until(lambda: not endless, 10)
+
+
+def test_a_note_on_a_first_download_shows_only_while_it_is_awaited():
+    task = Task(notes=["Fetching it. This is done once.", "No sound."])
+    assert Status.of(task, "", "").notes == task.notes[:1]
+    task.future.set_result(None)
+    assert Status.of(task, "", "").notes == task.notes[1:]
 
 
 def test_an_edited_result_never_expires_and_takes_no_stale_save_or_new_path(client, monkeypatch):

@@ -133,4 +133,13 @@ def test_dropped_files_pair_up_and_nothing_carries_over_to_the_next(home, transc
 
     home.evaluate("history.go(-2)")
     expect(home.locator("#title")).to_have_text("call")
-    assert "gorgeous view" in download(home, "Download CSV", tmp_path).read_text("utf-8")
+    table = download(home, "Download CSV", tmp_path)
+    assert table.name == "call.csv" and "gorgeous view" in table.read_text("utf-8")
+
+
+def test_a_dropped_folder_is_told_what_to_do(home, transcript):
+    session = home.context.new_cdp_session(home)  # A script cannot make a folder to drop.
+    data = {"items": [], "files": [str(transcript.parent)], "dragOperationsMask": 1}
+    for kind in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": kind, "x": 50, "y": 50, "data": data})
+    expect(home.locator("#error")).to_contain_text("hgf app FOLDER")

@@ -15,7 +15,7 @@ from hgf.results.reading import read_result
 from hgf.service.app import make_app
 from hgf.writing.file_formats import Format
 from hgf.writing.saving import save_result
-from tests.inference.conversations import BUNDLE, MEDIA, write_transcript
+from tests.inference.conversations import BUNDLE, MEDIA, TURNS, write_transcript
 from tests.page.editing import (
     expect_three_edits,
     give_label,
@@ -119,6 +119,24 @@ def test_the_folder_is_worked_through_past_a_bad_file_and_a_stopped_one(app, fol
         client.post("/api/folder/work")
         wait_until(lambda: list(states_of(client).values()).count("done") == 3)
     assert {path.stem for path in folder.glob("results/*.csv")} == {"long", "new", "talk"}
+
+
+def test_a_mended_transcript_is_read_again_and_a_broken_one_loses_nothing(app, folder, tab):
+    write_transcript(folder / "talk.srt", TURNS[1:])
+    with serving(app) as client:
+        tab.goto(str(client.base_url))
+        tab.get_by_role("link", name="talk").click()
+        make_three_edits(tab)
+        tab.get_by_label("Back to the list").click()
+        (folder / "talk.srt").write_text("")
+        tab.get_by_role("button", name="Read again").click()
+        expect(tab.locator("#items .done")).to_contain_text("talk.srt is empty")
+
+        write_transcript(folder / "talk.srt", TURNS)
+        tab.get_by_role("button", name="Read again").click()
+        expect(tab.locator("#items .done")).not_to_contain_text("is empty")
+        tab.get_by_role("link", name="talk").click()
+        expect_three_edits(tab, first=1)
 
 
 def test_nothing_outside_the_folder_is_reached_and_other_columns_are_kept(app, folder, tmp_path):

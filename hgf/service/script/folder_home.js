@@ -48,7 +48,7 @@ export class FolderHome {
     }
   }
 
-  #actionsOf({ id, state }) {
+  #actionsOf({ id, state, has_source: hasSource }) {
     const start = () => this.#order("POST", `work/${id}`);
     const stop = () => this.#order("DELETE", `work/${id}`);
     return {
@@ -56,7 +56,7 @@ export class FolderHome {
       running: { Stop: stop },
       stopped: { Label: start },
       failed: { "Try again": start },
-      done: {},
+      done: hasSource ? { "Read again": start } : {},
     }[state];
   }
 

@@ -43,7 +43,7 @@ export function showResult(id, opened, app, recording) {
   async function labelOnce() {
     if (isLabelling) return;
     isLabelling = true;
-    await orExplain(editor, "labelling", () => labelAgain(editor, id, app));
+    await orExplain(editor, "labelling", () => labelAgain(editor, id));
     isLabelling = false;
   }
   commands.push({ name: "Label again", run: labelOnce });
@@ -71,14 +71,15 @@ async function orExplain(editor, name, action) {
 
 async function downloadResult(editor, id, suffix) {
   const response = await request("GET", `jobs/${id}/result?format=${suffix.toLowerCase()}`);
-  downloadFile(`${editor.settings.name}-emotions.${suffix}`, await response.blob());
+  downloadFile(`${editor.settings.name}.${suffix}`, await response.blob());
 }
 
-async function labelAgain(editor, id, app) {
+async function labelAgain(editor, id) {
   const asked = editor.result.rows.map((row) => ({ ...row }));
   const body = new FormData();
   const { chosenFile } = editor.player;
-  if (app.readsMedia && chosenFile) body.append("recording", chosenFile);
+  // Arousal is measured against a speaker's other turns, so even a model of words needs the sound.
+  if (chosenFile && asked.some(mediaPath)) body.append("recording", chosenFile);
   const stopping = new AbortController();
   const signal = AbortSignal.any([stopping.signal, editor.signal]);
   const stop = makeButton("Stop", () => stopping.abort());
