@@ -73,14 +73,14 @@ def _timing(tab: Page, times: list[float]) -> Iterator[None]:
     assert tab.context.browser
     session = tab.context.browser.new_browser_cdp_session()
 
-    def spent() -> float:
+    def spent() -> dict[int, float]:
         tab.evaluate(ALL_DRAWN)
         processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
-        return sum(process["cpuTime"] for process in processes if process["type"] == "renderer")
+        return {each["id"]: each["cpuTime"] for each in processes if each["type"] == "renderer"}
 
     before = spent()
     yield
-    times.append(spent() - before)
+    times.append(sum(seconds - before.get(id, 0) for id, seconds in spent().items()))
 
 
 def long_meeting() -> Result:
