@@ -116,7 +116,7 @@ class FileDocument(Document):
 
 def _named_recordings(result: Result) -> list[str]:
     """In order of first use, which is how the page numbers them."""
-    names = {}
+    names: dict[str, None] = {}
     for turn in result.conversation.turns:
         folder, media, audio_clip = _links(turn)
         if media or audio_clip:
