@@ -102,7 +102,8 @@ def _labelled_turns(people: Sequence[Path]) -> list[dict[Key, Turn]]:
                         "`utterance` column, so give each the same number in everyone's file."
                     )
                 recording = turn.recording or ("" if is_one_recording else name)
-                key = recording, source_dialogue(recording, turn.dialogue), turn.id
+                number = turn.id.removesuffix(".0")  # As pandas and SPSS may save it
+                key = recording, source_dialogue(recording, turn.dialogue), number
                 if key in labelled and not _is_repeat(labelled[key], turn):
                     raise UserError(
                         f"{path} labels {_place(key)} a second time, differently. Keep one."
@@ -155,7 +156,9 @@ def _shared_turns(people: dict[str, dict[Key, Turn]]) -> list[Shared]:
             f"utterance, and the files begin with {places}."
         )
     if unlike:
-        note(f"Turns left out since their words differ: {len(unlike):,}, first {_place(unlike[0])}.")
+        note(
+            f"Turns left out since their words differ: {len(unlike):,}, first {_place(unlike[0])}."
+        )
     if alone:
         note(f"Turns left out since only one person labelled them: {alone:,}.")
     return shared

@@ -1,5 +1,6 @@
 """Which group a turn is in: by a table of the user's, a column of its result, or its subfolder."""
 
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
@@ -90,4 +91,5 @@ def own_cell(recording: str, turn: Turn, answer: Answer, column: str) -> str:
 
 
 def _folded(name: str) -> str:
-    return name.casefold().replace("\\", "/")
+    """A Mac spells a file's accents apart from their letters, and a spreadsheet does not."""
+    return unicodedata.normalize("NFC", name).casefold().replace("\\", "/")

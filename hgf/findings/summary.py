@@ -14,6 +14,7 @@ from hgf.data.emotions import counterpart, valence
 from hgf.errors import UserError
 from hgf.files.cells import parse_label
 from hgf.files.spreadsheet import to_csv
+from hgf.files.text import MAX_CHARACTERS
 from hgf.findings.groups import GroupTable, grouping_column, own_cell
 from hgf.findings.recordings import Recording, listed, read_recordings
 
@@ -177,7 +178,7 @@ def _turn_rows(recording: Recording) -> Iterator[dict[str, Any]]:
 
 
 def _cells(recordings: Sequence[Recording], column: str, table: GroupTable | None) -> Iterator[str]:
-    """That column of each turn. `Control` and `control` are one group, spelt as the first."""
+    """That column of each turn. `Control` and `control.` are one group, spelt as the first."""
     spellings: dict[str, str] = {}
     for recording in recordings:
         for turn, answer in recording.result:
@@ -185,4 +186,4 @@ def _cells(recordings: Sequence[Recording], column: str, table: GroupTable | Non
                 cell = table.cell(recording.name, turn.speaker, column)
             else:
                 cell = own_cell(recording.name, turn, answer, column)
-            yield spellings.setdefault(cell.casefold(), cell)
+            yield spellings.setdefault(parse_label(cell[:MAX_CHARACTERS]), cell)

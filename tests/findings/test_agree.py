@@ -85,3 +85,9 @@ def test_turns_are_never_matched_by_a_guess(hgf, save):
     assert "a second time" in hgf("agree", ann, "twice.csv")
     Path("bare.csv").write_text("text,label\nTurn 0 of a call.,joy\n")
     assert "has no id" in hgf("agree", ann, "bare.csv")
+
+
+def test_ids_that_were_saved_again_with_a_point_still_match(agree, save):
+    ann = save("ann.csv", labelled("joy", "anger"))
+    pd.read_csv(ann).astype({"utterance": float}).to_csv("bo.csv", index=False)
+    assert agree(ann, "bo.csv")["turns"] == 2

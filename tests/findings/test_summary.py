@@ -103,6 +103,15 @@ def test_groups_come_from_a_folder_a_column_or_a_table(hgf, save):
     assert "Choose from speaker, folder" in hgf("summary", "r", "--by", "role")
 
 
+@pytest.mark.parametrize("cells", [("Control", "control."), ("2", "2.0"), ("A", "\uff21")])
+def test_a_group_or_a_file_that_is_spelt_two_ways_is_one(hgf, save, cells):
+    save("r/Zoe\u0308.csv", [{}])
+    save("r/b.csv", [{}])
+    Path("groups.csv").write_text("recording,arm\nZo\u00eb,{}\nb,{}\n".format(*cells))
+    table = pd.read_csv(io.StringIO(hgf("summary", "r", "--groups", "groups.csv")), dtype=str)
+    assert table["arm"].tolist() == [cells[0]] * 2
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
