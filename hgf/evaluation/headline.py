@@ -9,6 +9,7 @@ from hgf.data.excerpts import is_unsure_excerpt
 from hgf.evaluation.intervals import (
     WANTED_REACH,
     has_few_dialogues,
+    has_unsteady_seeds,
     in_stretches,
     interval,
     paired_difference,
@@ -53,6 +54,8 @@ def caveats_of(table: pd.DataFrame) -> list[str]:
             f"With {utterances:,} scored, there are too few labels to tell the score to within "
             f"{WANTED_REACH}. Scoring about {needed:,} would do."
         )
+    if has_unsteady_seeds(table):
+        caveats.append("The seeds differ so much that a narrow interval would take more of them.")
     if has_few_dialogues(table) and not has_few_dialogues(stretches):
         caveats.append(
             "There are too few dialogues to tell how others would score. "

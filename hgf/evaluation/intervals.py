@@ -121,6 +121,12 @@ def utterances_needed(table: pd.DataFrame) -> int | None:
     return 100 * math.ceil(needed / 100) if needed > utterances else None
 
 
+def has_unsteady_seeds(table: pd.DataFrame) -> bool:
+    """Whether the luck of its seeds alone leaves the score unknown to within 0.05."""
+    scores = _Jackknife.of(table).by_seed
+    return len(scores) > 1 and scores.sem() * stdtrit(len(scores) - 1, QUANTILE) > WANTED_REACH
+
+
 def has_few_dialogues(table: pd.DataFrame) -> bool:
     """Whether there are under five, or a few long ones outweigh the rest."""
     return round(_effective_dialogues(table)) < FEWEST_DIALOGUES

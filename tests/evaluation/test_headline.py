@@ -60,6 +60,12 @@ def test_the_number_of_labels_that_would_do_does(random):
     assert caveats_of(system(random, 200, **options)) == []
 
 
+def test_where_labels_would_not_do_it_asks_for_more_seeds(random):
+    [caveat] = caveats_of(system(random, 200, seed_luck=1))
+    assert "seeds differ" in caveat
+    assert caveats_of(system(random, 200, seed_luck=0)) == []
+
+
 def test_adapting_is_said_to_help_only_where_the_labels_show_it(random):
     def verdict(dialogues, lead):
         truth = make_truth(random, dialogues)
