@@ -118,3 +118,26 @@ def test_turns_drawn_for_being_hard_are_left_out(evaluate):
     assert evaluate(sample)["utterances"] == (numbers >= 2).sum()
     assert "not fair" in evaluate(sample[numbers < 2])
     assert "not a fair score" in evaluate(sample, "--split", "all")["notes"][0]
+
+
+def test_training_takes_an_unchecked_row_as_context(tiny_encoder):
+    is_guess = NEW.index % 3 == 0
+    table = NEW.assign(label=NEW["label"].mask(is_guess, "guess"), checked="yes")
+    table.loc[is_guess, "checked"] = "no"
+    features = python.extract(table, finetune={"model": tiny_encoder, "epochs": 0})
+    assert len(features.rows) == len(NEW)
+    assert sum(bool(row.label) for row in features.rows) == (~is_guess).sum()
+    assert "guess" not in python.train(features, **QUICK).labels
+
+
+def test_a_model_that_picks_by_language_is_scored_on_what_it_predicts(trained):
+    english = python.load(trained[0])
+    other = python.train(trained[1], seed=1, **QUICK)
+    model = Predictor(english.bundle, other.bundle)
+    is_german = NEW["dialogue"] == NEW["dialogue"].iloc[0]
+    table = NEW.assign(text=NEW["text"].mask(is_german, "Die Fähre kommt heute wieder zu spät."))
+    scored = python.evaluate(model, table).predictions.sort_values("dialogue", kind="stable")
+    table = table.sort_values("dialogue", kind="stable")
+    chances = scored["p_joy"].tolist()
+    assert chances == pytest.approx(model.predict(transcript=table)["p_joy"].tolist(), abs=1e-4)
+    assert chances != pytest.approx(english.predict(transcript=table)["p_joy"].tolist(), abs=1e-4)

@@ -10,7 +10,6 @@ import pytest
 from distributed import LocalCluster
 
 import hgf
-from hgf.api.workspace import open_features
 from hgf.components.settings import read_params
 from hgf.evaluation.scores import score
 from tests.miniatures import pickle_parts, write_pickle
@@ -129,7 +128,7 @@ def test_python_compares_the_same_features_to_the_same_table(study, monkeypatch)
     monkeypatch.chdir(study.folder)
     expected = table(study, "mine").set_index("variant")[:2]
     variants = {name: json.loads(changes) for name, changes in expected["changes"].items()}
-    found = hgf.compare(open_features(expected["run"].iloc[0]), variants, "params.yaml")
+    found = hgf.compare(hgf.open_features(expected["run"].iloc[0]), variants, "params.yaml")
     assert (expected["train_seconds"] > 0).all()
     same = found.columns.drop(["train_seconds", "changes", "note", "seeds"])
     assert len(same) > 35
