@@ -36,7 +36,9 @@ def share_called_different(design, studies, effect=1.0):
 
 @pytest.mark.parametrize("design", DESIGNS)
 def test_equal_groups_are_seldom_called_different_in_any_measure(design):
-    assert share_called_different(design, 300) <= 0.08
+    share = share_called_different(design, 300)
+    print(f"{design}: {share:.1%}")
+    assert share <= 0.08
 
 
 def test_a_real_difference_is_found():
