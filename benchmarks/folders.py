@@ -1,21 +1,15 @@
-"""How a folder run's cost grows with its files, and how long a summary of many results takes."""
+"""How a folder run's cost grows with its files."""
 
 import contextlib
 import io
-import os
 import random
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 from hgf.conversation.options import ReadOptions
-from hgf.data.store import write_text
 from hgf.inference.batch import FolderRun
 from hgf.inference.predictor import Predictor, load
-from hgf.writing.file_formats import Format
-from hgf.writing.saving import render
 
 # So small a model that it hides none of the folder's own cost
 TINY_MODEL = Path(__file__).parents[1] / "tests/inference/format_1/bundle"
@@ -50,28 +44,3 @@ def _run(model: Predictor, files: int) -> float:
 
 def _sentence(chance: random.Random) -> str:
     return " ".join(chance.choices(WORDS.split(), k=10)).capitalize() + "."
-
-
-def summary_seconds() -> dict[str, float]:
-    """CPU seconds of `hgf summary`, start-up included, on 1,000 made-up results of 50 turns."""
-    model = load()
-    chance = random.Random(0)
-    turns = [
-        {"speaker": f"Speaker {n % 2}", "text": _sentence(chance), "start": 4 * n, "end": 4 * n + 3}
-        for n in range(50)
-    ]
-    text = render(model.read_and_label(None, turns, ReadOptions()), Format.csv, Path())
-    seconds = {}
-    with tempfile.TemporaryDirectory() as name:
-        for number in range(1000):
-            own = text.replace("ferry", f"ferry {number}")
-            write_text(Path(name, f"results/group{number % 2}/call{number}.csv"), own)
-        for form in ("csv", "html"):
-            arguments = ["summary", "results", "--by", "folder", "-o", f"summary.{form}"]
-            command = [sys.executable, "-c", "from hgf.cli.main import main; main()", *arguments]
-            before = os.times()
-            subprocess.run(command, cwd=name, check=True, capture_output=True)
-            after = os.times()
-            seconds[form] = after.children_user - before.children_user
-            seconds[form] += after.children_system - before.children_system
-    return seconds | {"ratio": max(seconds.values())}
