@@ -169,3 +169,10 @@ def test_a_textgrid_with_more_intervals_than_it_counts_is_refused(tmp_path):
 def test_words_that_end_in_a_time_stay_under_their_name(tmp_path):
     text = "Ann (00:01):\nHello.\nBo (00:04):\nSee you at 10:30\nAnn (00:08):\nGood."
     assert rows(read_text(tmp_path, text))[1] == [4, 8, "Bo", "See you at 10:30"]
+
+
+@pytest.mark.parametrize("stamp", ["00:11:0{}", "[11:0{}]"])
+def test_a_wrapped_line_that_opens_with_a_time_is_no_stamp(tmp_path, stamp):
+    said = ["Ann: We met at\n  10:30 on Monday.", "Bo: Oh.", "Ann: Yes."]
+    text = "\n".join(f"{stamp.format(n)} {words}" for n, words in enumerate(said))
+    assert read_text(tmp_path, text)[0].text == "We met at 10:30 on Monday."

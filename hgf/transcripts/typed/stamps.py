@@ -101,10 +101,14 @@ def _are_the_habit(headers: Matches, lines: Sequence[Line]) -> bool:
 def _leading(lines: Sequence[Line]) -> Matches:
     """A line may also open with a time of day, as in `10:30 suits me`."""
     found = {}
+    has_hours = False  # Once a file's stamps give hours, they all do.
     for place, line in enumerate(lines):
         match = LEADING.fullmatch(line.words)
-        if match and not (line.is_wrapped and _may_be_words(match)):
+        if not match or (line.is_wrapped and _may_be_words(match)):
+            continue
+        if _is_sure(match) or not has_hours:
             found[place] = match
+            has_hours = match["start"].count(":") > 1
     are_bracketed = 2 * sum(bool(match["open"]) for match in found.values()) > len(found)
     are_usual = 2 * sum(bool(match["words"]) for match in found.values()) > len(lines)
     if are_usual and not are_bracketed:
