@@ -39,6 +39,7 @@ finetune:
   batch_size: 8
   max_tokens: 256
   precision: auto
+  predict_in_bf16: false
   seed: 0
 
 graphs:

@@ -13,6 +13,7 @@ from hgf.compute.progress import note
 # Each key's function, and whether that needs the real data
 BENCHMARKS = {
     "predict_speedup": ("predicting:loaded", True),
+    "predict_speedup_portable": ("predicting:portable", True),
     "cold_start_speedup": ("predicting:cold_start", False),
     "live_turn_over_forward": ("predicting:live_turn", True),
     "live_growth": ("predicting:live_growth", True),

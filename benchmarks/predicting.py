@@ -1,5 +1,7 @@
 """The ready model on text: loaded, from a cold start, and live."""
 
+import json
+import os
 import statistics
 import subprocess
 import sys
@@ -14,8 +16,7 @@ import psutil
 
 import hgf
 from benchmarks.timing import seconds, side_by_side
-from hgf.bundle.bundle import READY
-from hgf.compute.hub import quiet_transformers
+from hgf.compute.hub import hub_revision, quiet_transformers
 from hgf.corpora.readers.meld import read_meld
 from hgf.data.schema import Utterance
 from hgf.features.text.adapters import Adapter
@@ -24,28 +25,45 @@ from hgf.features.text.passages import write_passages
 
 HGF = Path(sys.executable).with_name("hgf")
 ROUNDS_BY_TURNS = {15: 9, 2000: 1}
+AVX2_ONLY = {
+    "HGF_ONEDNN": "0",
+    "HGF_BF16": "0",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+}
 LINE = "I can't believe that we won!"
 LIVE_TURNS, LIVE_PERIOD = 5000, 64  # The history is cut back every 64 turns.
 
 
 def loaded(data: Path) -> dict[str, float]:
     """The pipeline gets our passages as text, sorted by length, in batches of 8."""
-    model = hgf.load()
     figures: dict[str, float] = {}
-    stock = _pipeline(model)
-    for count, rounds in ROUNDS_BY_TURNS.items():
-        turns = meld_turns(data, count)
-        texts = _passages(stock, turns)
-        model.predict(transcript=turns[:15])
-        stock(texts[:1])
-        theirs, ours = side_by_side(
-            partial(stock, texts, batch_size=8),
-            partial(model.predict, transcript=turns),
-            rounds=rounds,
-            warm_up=False,
-        )
-        figures |= {f"our_seconds_{count}": ours, f"ratio_{count}": theirs / ours}
-    return figures | {"ratio": min(figures[f"ratio_{count}"] for count in ROUNDS_BY_TURNS)}
+    for name in ("ready-english", "ready-multilingual"):
+        model = hgf.load(name)
+        stock = _pipeline(model)
+        for count, rounds in ROUNDS_BY_TURNS.items():
+            turns = meld_turns(data, count)
+            texts = _passages(stock, turns)
+            model.predict(transcript=turns[:15])
+            stock(texts[:1])
+            theirs, ours = side_by_side(
+                partial(stock, texts, batch_size=8),
+                partial(model.predict, transcript=turns),
+                rounds=rounds,
+                warm_up=False,
+            )
+            figures[f"{name} {count} turns, seconds"] = ours
+            figures[f"{name} {count} turns, ratio"] = theirs / ours
+    return figures | {"ratio": min(x for key, x in figures.items() if key.endswith("ratio"))}
+
+
+def portable(data: Path) -> dict[str, float]:
+    """`loaded`, as on a plain laptop. The libraries read their limits on import."""
+    command = [sys.executable, "-m", "benchmarks", "--json", "--only", "predict_speedup"]
+    variables = os.environ | AVX2_ONLY | {"HGF_TEST_DATA": str(data)}
+    done = subprocess.run(command, env=variables, stdout=subprocess.PIPE, check=True)
+    return {"ratio": json.loads(done.stdout)["predict_speedup"]}
 
 
 def cold_start() -> dict[str, float]:
@@ -107,7 +125,7 @@ def _pipeline(model: Any) -> Any:
 def _passages(stock: Any, turns: Sequence[dict[str, str]]) -> list[str]:
     """Texts that come to the very tokens that we read."""
     rows = [Utterance("test", "", str(n), t["speaker"], t["text"]) for n, t in enumerate(turns)]
-    passages = write_passages(_our_encoder(), rows, context=True)
+    passages = write_passages(_our_encoder(stock.model.name_or_path), rows, context=True)
     return [
         stock.tokenizer.decode(p.tokens[1:-1])
         for p in sorted(passages, key=lambda p: len(p.tokens))
@@ -115,5 +133,5 @@ def _passages(stock: Any, turns: Sequence[dict[str, str]]) -> list[str]:
 
 
 @cache
-def _our_encoder() -> Any:
-    return PackedEncoder.open(Adapter.of(str(READY / "english/text-encoder")), max_tokens=256)
+def _our_encoder(name: str) -> Any:
+    return PackedEncoder.open(Adapter(name, hub_revision(name)), max_tokens=256)

@@ -36,4 +36,6 @@ esac
 
 [ -d "$out/tables" ] || python "$here/mixes.py" "$data" "$model" "$out/tables"
 stage encoder finetune "finetune.model=$encoder" finetune.epochs=1
-stage graphs bundle "finetune.model=$out/encoder/outputs/finetune/encoder" finetune.epochs=0
+stage graphs bundle "finetune.model=$out/encoder/outputs/finetune/encoder" finetune.epochs=0 \
+    finetune.predict_in_bf16=true
+python "$here/finish.py" "$model" "$out"

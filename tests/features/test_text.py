@@ -315,6 +315,21 @@ def test_the_packed_pass_equals_transformers_own(tmp_path, on_the_hub, kind):
     assert PackedEncoder.open(Adapter(str(other)), 256) is None
 
 
+def test_bf16_is_near_and_only_for_prediction_unless_turned_off(tiny_encoder, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": True})
+
+    def predicted(**settings):
+        made = Transformer(FinetuneSettings(model=tiny_encoder, **settings))
+        return made.extract([Utterance("test", "d", "0", text=TEXTS[0])]).by_key["test/d/0"]
+
+    exact = predicted()
+    assert 0 < np.abs(predicted(predict_in_bf16=True) - exact).max() < 0.02
+    of_a_corpus = features(tiny_encoder, TEXTS[:1], predict_in_bf16=True).by_key["test/d/0"]
+    np.testing.assert_array_equal(of_a_corpus, exact)
+    monkeypatch.setenv("HGF_BF16", "0")
+    np.testing.assert_array_equal(predicted(predict_in_bf16=True), exact)
+
+
 @pytest.mark.parametrize("rank", [0, 2])
 def test_several_encoders_give_what_each_would_alone_joined(
     tiny_encoder, tmp_path, on_the_hub, rank

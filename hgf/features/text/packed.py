@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from hgf.compute.device import Precision
 from hgf.data.store import read_json
 from hgf.features.text.adapters import Adapter
 from hgf.features.text.passages import Tokens
@@ -25,11 +26,17 @@ FAMILY = ("roberta", "xlm-roberta")
 
 
 class PackedEncoder:
-    """A RoBERTa or an XLM-R in `folder`, with the adapter `source` merged into its weights."""
+    """A RoBERTa or an XLM-R in `folder`, with the adapter `source` merged into its weights.
+
+    Its linear layers multiply in `precision`, and all else is fp32.
+    """
 
     device = torch.device("cpu")
 
-    def __init__(self, folder: Path, source: Adapter, max_tokens: int) -> None:
+    def __init__(
+        self, folder: Path, source: Adapter, max_tokens: int, precision: Precision
+    ) -> None:
+        self.dtype = torch.bfloat16 if precision == "bf16" else torch.float32
         self.name = source.base
         self.config = read_json(folder / "config.json")
         self.width: int = self.config["hidden_size"]
@@ -51,7 +58,9 @@ class PackedEncoder:
                 self.linear[layer] = self._take_layer(layer, source)
 
     @classmethod
-    def open(cls, source: Adapter, max_tokens: int) -> "PackedEncoder | None":
+    def open(
+        cls, source: Adapter, max_tokens: int, precision: Precision = "fp32"
+    ) -> "PackedEncoder | None":
         """None unless the encoder is on this machine, and is of a kind that runs the same here."""
         folder = Path(source.base)
         if source.revision and not folder.is_dir():
@@ -65,7 +74,7 @@ class PackedEncoder:
         tokenizer = read_json(folder / "tokenizer_config.json")
         is_usual = all(config.get(key, value) == value for key, value in USUAL.items())
         if config["model_type"] in FAMILY and is_usual and not tokenizer.get("add_prefix_space"):
-            return cls(folder, source, max_tokens)
+            return cls(folder, source, max_tokens, precision)
         return None
 
     def tokenize(self, texts: Sequence[str], limit: int | None = None) -> list[Tokens]:
@@ -83,10 +92,10 @@ class PackedEncoder:
         x = self._norm("embeddings", x)
         for number in range(self.config["num_hidden_layers"]):
             layer = f"encoder.layer.{number}"
-            attended = self._attend(f"{layer}.attention.self", x, lengths)
+            attended = self._attend(f"{layer}.attention.self", x.to(self.dtype), lengths)
             x = self._add(f"{layer}.attention.output", attended, x)
-            inner = torch.ops.aten.gelu_(self.linear[f"{layer}.intermediate.dense"](x))
-            x = self._add(f"{layer}.output", inner, x)
+            inner = self.linear[f"{layer}.intermediate.dense"](x.to(self.dtype))
+            x = self._add(f"{layer}.output", torch.ops.aten.gelu_(inner), x)
         return pad_sequence(list(x.split(lengths)), batch_first=True)
 
     def _take_layer(self, name: str, source: Adapter) -> Callable[[Tensor], Tensor]:
@@ -95,18 +104,19 @@ class PackedEncoder:
             # Changed in place, the mapped file's pages would be held beside the layer's copy.
             self.weights[key] = self.weights[key].clone()
             source.merge_into(self.weights, [name])
-        return fixed_linear(self.weights.pop(key), self.weights[f"{name}.bias"])
+        bias = self.weights[f"{name}.bias"]
+        return fixed_linear(self.weights.pop(key).to(self.dtype), bias.to(self.dtype))
 
     def _attend(self, name: str, x: Tensor, lengths: list[int]) -> Tensor:
         shape = len(x), self.config["num_attention_heads"], -1
         parts = (
-            self.linear[f"{name}.{part}"](x).view(shape).split(lengths)
+            self.linear[f"{name}.{part}"](x).float().view(shape).split(lengths)
             for part in ("query", "key", "value")
         )
         return torch.cat([*map(attention, *parts)]).flatten(1)
 
     def _add(self, name: str, change: Tensor, x: Tensor) -> Tensor:
-        return self._norm(name, x + self.linear[f"{name}.dense"](change))
+        return self._norm(name, x + self.linear[f"{name}.dense"](change.to(self.dtype)))
 
     def _norm(self, name: str, x: Tensor) -> Tensor:
         weight, bias = (self.weights[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))

@@ -23,6 +23,7 @@ class FinetuneSettings(Settings):
     batch_size: PositiveInt = 32
     max_tokens: int = Field(256, ge=8)
     precision: Literal["auto", "fp32", "bf16"] = "auto"
+    predict_in_bf16: bool = False
     seed: NonNegativeInt = 0
 
     @property

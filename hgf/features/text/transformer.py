@@ -14,7 +14,8 @@ from hgf.features.text.settings import FinetuneSettings
 from hgf.vectors import Vectors
 
 PART = "encoder-{}"  # The folder of each of several
-USED_AFTER_TUNING = {"max_tokens", "context", "recase", "frozen_layers", "precision", "lora_rank"}
+OF_THE_HARDWARE = {"precision", "predict_in_bf16"}
+USED_AFTER_TUNING = {"max_tokens", "context", "recase", "frozen_layers", "lora_rank"}
 
 
 class Transformer(Extractor):
@@ -64,7 +65,7 @@ class Transformer(Extractor):
         return cls(settings.model_copy(update={"model": str(folder)}))
 
     def facts(self) -> dict[str, Any]:
-        only_for_tuning = FinetuneSettings.model_fields.keys() - USED_AFTER_TUNING
+        only_for_tuning = FinetuneSettings.model_fields.keys() - USED_AFTER_TUNING - OF_THE_HARDWARE
         revisions = [encoder.revision for encoder in self.encoders if encoder.revision]
         return self.settings.model_dump(mode="json", exclude=only_for_tuning) | {
             "model": " + ".join(encoder.title for encoder in self.encoders),
@@ -84,7 +85,7 @@ class Transformer(Extractor):
     ) -> dict[str, Any]:
         """The encoder stays as it is, so that training begins at exactly the bundle's answers."""
         untuned = {"model": folder, "epochs": 0, "frozen_layers": 0}
-        portable = {key: value for key, value in facts.items() if key != "precision"}
+        portable = {key: value for key, value in facts.items() if key not in OF_THE_HARDWARE}
         return super().parameters_to_adapt(section, portable | untuned, folder)
 
     def _as_read(self, utterances: Sequence[Utterance]) -> Sequence[Utterance]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hgf.compute.device import Precision, computing, pick_device, resolve_precision
+from hgf.compute.runtime import switch
 from hgf.data.schema import SPLITS, Utterance
 from hgf.features.cache import Cache
 from hgf.features.text.adapters import Adapter
@@ -116,7 +117,9 @@ class TunedEncoder:
         is_loaded = self._whole or self._packed
         reuses_states = cache and self.settings.frozen_layers
         if not (is_loaded or reuses_states) and pick_device().type == "cpu":
-            self._packed = PackedEncoder.open(self.source, self.settings.max_tokens)
+            is_quick = self.settings.predict_in_bf16 and not cache and switch("HGF_BF16")
+            precision = resolve_precision("auto" if is_quick else "fp32", pick_device())
+            self._packed = PackedEncoder.open(self.source, self.settings.max_tokens, precision)
         return self._packed or self._in_transformers(cache)
 
     def _in_transformers(self, cache: Cache | None) -> "TextEncoder":

@@ -15,7 +15,10 @@ SHORTEST_ATTENDED = 192
 
 
 def fixed_linear(weight: Tensor, bias: Tensor) -> Callable[[Tensor], Tensor]:
-    """A linear layer whose weight is put in oneDNN's order once, and not in every call."""
+    """A linear layer whose input and result have the type of `weight`.
+
+    Where oneDNN runs it, the weight is put in oneDNN's order once, and not in every call.
+    """
     if not onednn_linear.onednn_gains():
         return partial(functional.linear, weight=weight, bias=bias)
     ordered = torch.ops.mkldnn._reorder_linear_weight(weight)
@@ -23,7 +26,7 @@ def fixed_linear(weight: Tensor, bias: Tensor) -> Callable[[Tensor], Tensor]:
     def layer(x: Tensor) -> Tensor:
         if torch.is_autocast_enabled("cpu"):
             return functional.linear(x, ordered.to_dense(), bias)
-        return product(x, ordered, bias)
+        return torch.ops.mkldnn._linear_pointwise(x, ordered, bias, "none", [], "")
 
     return layer
 
