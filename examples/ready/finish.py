@@ -1,6 +1,6 @@
-"""Write OUT/bundle from the recipe's two workspaces: finish.py english|multilingual OUT.
+"""Write OUT/bundle from the recipe's workspaces: finish.py english|multilingual OUT.
 
-The graphs saw only a part of the data, so their bundle takes over the encoder's record of it.
+The graphs saw only a part of the data, so their bundle gets a record of all that any pass saw.
 """
 
 import shutil
@@ -24,6 +24,7 @@ out = Path(sys.argv[2])
 bundle = out / "bundle"
 shutil.copytree(out / "graphs/bundle", bundle, copy_function=shutil.copyfile, dirs_exist_ok=True)
 index = read_index(bundle)
-write_learnt(bundle / LEARNT, [Learnt.of(read_manifest(out / "encoder" / paths.MANIFEST), {})])
+manifests = sorted(out.glob(f"*/{paths.MANIFEST}"))
+write_learnt(bundle / LEARNT, [Learnt.of(read_manifest(path), {}) for path in manifests])
 data = index.data.model_copy(update={"languages": LANGUAGES[model]})
 write_index(bundle, index.model_copy(update={"data": data}))

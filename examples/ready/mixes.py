@@ -1,6 +1,6 @@
 """Write the tables that a ready model learns from: mixes.py DATA english|multilingual OUT.
 
-OUT gets a folder of tables for tuning the encoder, and a smaller one for training the graphs on
+OUT gets a folder of tables for each pass of tuning the encoder, and one for training the graphs on
 top of it. Each table is one part of an hgf mix, and its name says whose data it holds.
 """
 
@@ -25,7 +25,8 @@ HAS_EMOJI = r"[\u2600-\u27bf\U0001f300-\U0001faff]|[:;]-?[()DP](?!\w)"
 M_MELD_LANGUAGES = ("es", "el")  # French is left out, to show how an unseen language fares.
 BRIGHTER_LANGUAGES = ("deu", "esp", "ptbr", "rus", "ukr", "hin", "chn", "ron", "swe", "eng")
 DEV_ROWS = 150  # Of each part but the first
-GRAPH_SHARE = 0.2  # Of the training dialogues. The graphs have few weights to learn.
+EMOJI_ROWS = 200  # At least, for each label
+GRAPH_SHARE = 0.12  # Of the training dialogues. The graphs have few weights to learn.
 
 Parts = dict[str, pd.DataFrame]
 
@@ -42,6 +43,23 @@ def english(data: Path) -> Parts:
         "meld+real-talk+written": pd.concat(conversations),
         "goemotions": comments(data, each_label=3000),
         "edos": sources.edos(data),
+    }
+
+
+def english_again(data: Path) -> Parts:
+    """Emoji and terse complaints, among enough of the rest that it is not forgotten."""
+    meld = renamed(sources.meld(data))
+    conversations = [
+        sample(meld, train=6000),
+        alone(sample(meld, train=2000, dev=200)),
+        sample(sources.real_talk(data), train=1000),
+        sources.written("en"),
+        repeated(sources.support(), 5),
+        with_emoji(data),
+    ]
+    return {
+        "meld+real-talk+written": pd.concat(conversations),
+        "goemotions": comments(data, each_label=150),
     }
 
 
@@ -69,6 +87,24 @@ def comments(data: Path, each_label: int) -> pd.DataFrame:
     table = table.iloc[(~table["text"].str.contains(HAS_EMOJI)).argsort(kind="stable")]
     most = table["label"].map(lambda label: each_label * (3 if label == "neutral" else 1))
     return sample(table[table.groupby(["split", "label"]).cumcount() < most], dev=DEV_ROWS)
+
+
+def with_emoji(data: Path) -> pd.DataFrame:
+    """Neutral lines that an emoji gives its label, and pairs of emoji with no words."""
+    plain = sources.real_talk(data).query("split == 'train' and label == 'neutral'")["text"]
+    lines = plain[plain.str.len().between(8, 35)].str.rstrip(" .").tolist()
+    probes = set(pd.read_csv(sources.OUR_DATA / "probes.csv")["text"])
+    draw = random.Random(0)
+    rows = []
+    for label, group in pd.read_csv(sources.OUR_DATA / "emoji.csv").groupby("label"):
+        signs = group["emoji"].tolist()
+        for number in range(max(EMOJI_ROWS, 14 * len(signs))):
+            sign = signs[number % len(signs)]
+            text = draw.choice([f"{draw.choice(lines)} {sign}", sign + draw.choice(signs)])
+            split = "dev" if draw.random() < 0.05 else "train"
+            if text not in probes:
+                rows.append((split, f"emoji-{len(rows)}", "A", text, label))
+    return pd.DataFrame(rows, columns=sources.COLUMNS)
 
 
 def renamed(table: pd.DataFrame) -> pd.DataFrame:
@@ -116,4 +152,9 @@ if __name__ == "__main__":
     data, model, out = sys.argv[1:]
     parts = {"english": english, "multilingual": multilingual}[model](Path(data))
     write(parts, Path(out, "encoder"), train_share=1)
+    if model == "english":
+        again = english_again(Path(data))
+        write(again, Path(out, "again"), train_share=1)
+        first = next(iter(parts))
+        parts[first] = pd.concat([parts[first], sources.support(), with_emoji(Path(data))])
     write(parts, Path(out, "graphs"), train_share=GRAPH_SHARE)

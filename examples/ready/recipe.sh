@@ -21,7 +21,7 @@ stage() {
         finetune.batch_size=48 finetune.lr=5e-4 finetune.head_lr=1e-3
         model.correction=true model.gender=none model.width=40
         train.seeds=0 train.epochs=8 train.batch_size=64
-        train.share_correction=0.25 "train.class_weights={neutral: 0.75}"
+        train.share_correction=0.25 "train.class_weights={neutral: 0.75, anger: 1.6}"
         "${@:3}"
     )
     [ -d "$out/$1" ] || hgf init "$out/$1" --corpus mix --root "$tables" "${settings[@]/#/--set=}"
@@ -36,6 +36,12 @@ esac
 
 [ -d "$out/tables" ] || python "$here/mixes.py" "$data" "$model" "$out/tables"
 stage encoder finetune "finetune.model=$encoder" finetune.epochs=1
-stage graphs bundle "finetune.model=$out/encoder/outputs/finetune/encoder" finetune.epochs=0 \
+last=encoder
+if [ "$model" = english ]; then
+    stage again finetune "finetune.model=$out/encoder/outputs/finetune/encoder" \
+        finetune.epochs=1 finetune.lr=3e-4 finetune.seed=1
+    last=again
+fi
+stage graphs bundle "finetune.model=$out/$last/outputs/finetune/encoder" finetune.epochs=0 \
     finetune.predict_in_bf16=true
 python "$here/finish.py" "$model" "$out"

@@ -10,6 +10,8 @@ from mixes import BRIGHTER_LANGUAGES, alone
 from sklearn.metrics import f1_score, recall_score
 
 import hgf
+from hgf.conversation.language import with_languages
+from hgf.data.turn import Turn
 
 DATA, MODEL, SPLIT = Path(sys.argv[1]), hgf.load(sys.argv[2]), sys.argv[3]
 
@@ -49,6 +51,28 @@ def meld() -> None:
     print(f"MELD in capitals: {(capitals['emotion'] == rows['emotion']).mean():.3f} the same")
 
 
+def meld_live() -> None:
+    table = sources.meld(DATA).query("split == @SPLIT")
+    emotions = []
+    for _, dialogue in table.groupby("dialogue", sort=False):
+        talk = MODEL.live()
+        emotions += [talk.add(turn.text, turn.speaker)["emotion"] for turn in dialogue.itertuples()]
+    report("MELD, live", table.assign(emotion=emotions))
+
+
+def languages() -> None:
+    """For how many dialogues the language of most turns is found rightly."""
+    tables = {code: sources.m_meld(DATA, code) for code in ("es", "el", "fr")}
+    for code, table in {"en": sources.meld(DATA), **tables}.items():
+        table = table[table["split"] == SPLIT]
+        turns = with_languages(
+            [Turn(row.text, dialogue=row.dialogue) for row in table.itertuples()]
+        )
+        found = table.assign(is_right=[turn.language == code for turn in turns])
+        right = found.groupby("dialogue")["is_right"].mean() > 0.5
+        print(f"Language {code}: {right.sum()} of {len(right)} dialogues")
+
+
 def m_meld() -> None:
     for language in ("es", "el", "fr"):
         report(f"M-MELD {language}", predicted(sources.m_meld(DATA, language)))
@@ -75,6 +99,8 @@ SETS: dict[str, Callable[[], None]] = {
     "maia": lambda: maia(in_english=True),
     "maia-untranslated": lambda: maia(in_english=False),
     "meld": meld,
+    "meld-live": meld_live,
+    "languages": languages,
     "m-meld": m_meld,
     "brighter": brighter,
     "real-talk": lambda: report("Our real talk", predicted(sources.real_talk(DATA))),

@@ -67,6 +67,10 @@ def written(language: str) -> pd.DataFrame:
     return table.assign(dialogue=f"{language}-" + table["dialogue"])[COLUMNS]
 
 
+def support() -> pd.DataFrame:
+    return _read(OUR_DATA / "support.csv")[COLUMNS]
+
+
 def real_talk(data: Path) -> pd.DataFrame:
     """Our labels, joined to the words of the meetings and task dialogues that they are for."""
     meetings = _read(data / "meetings/turns.csv.gz").assign(source="meetings")
