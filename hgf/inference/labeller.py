@@ -66,7 +66,7 @@ class Labeller:
             data = labeller.index.data
             trained_on += data.corpus.split("+") if data.kind == "mix" else [data.name]
         in_order = [answers[place] for place in sorted(answers)]
-        return Result(conversation, in_order, "+".join(dict.fromkeys(trained_on)))
+        return Result(conversation, in_order, ", ".join(dict.fromkeys(trained_on)))
 
     def share_out(self, turns: Sequence[Turn]) -> list[tuple["Labeller", list[int]]]:
         """Each model that has dialogues to label, with the places of their turns."""

@@ -26,7 +26,7 @@ def scores_before(folder: Path, utterances: Sequence[Utterance]) -> dict[str, An
     bundle = open_bundle(folder, code=Path())
     test = Selection.of_split(utterances, "test")
     scored = test.scored
-    learnt = test.find_learnt(bundle, {})
+    learnt = test.find_learnt([bundle], {})
     if learnt == scored:
         test.admit(learnt)
     else:
