@@ -52,7 +52,7 @@ def caveats_of(table: pd.DataFrame) -> list[str]:
     if needed := utterances_needed(stretches):
         caveats.append(
             f"With {utterances:,} scored, there are too few labels to tell the score to within "
-            f"{WANTED_REACH}. Scoring about {needed:,} would do."
+            f"{WANTED_REACH}, or {100 * WANTED_REACH:g} points. Scoring about {needed:,} would do."
         )
     if has_unsteady_seeds(table):
         caveats.append("The seeds differ so much that a narrow interval would take more of them.")

@@ -105,7 +105,7 @@ def _details(rows: Sequence[Row]) -> tuple[list[Column], str]:
     ]
     hardware = "; ".join(sorted({row["hardware"] for row in rows} - {""}))
     legend = (
-        r"They are weighted F1: on dev, as a 95\% interval on test, and on the test turns where "
+        r"Weighted F1 is given on dev, as a 95\% interval on test, and on the test turns where "
         f"the speaker's emotion shifts. {SPREAD} Parameters and training time are for one run, "
         f"without the feature extractors, on {escape(hardware)}."
     )
@@ -115,7 +115,7 @@ def _details(rows: Sequence[Row]) -> tuple[list[Column], str]:
 def _classes(rows: Sequence[Row]) -> tuple[list[Column], str]:
     keys = [key for key in rows[0] if key.startswith(CLASS_PREFIX)]
     columns = [_score_column(escape(key.removeprefix(CLASS_PREFIX)), rows, key) for key in keys]
-    return columns, "They are each class's F1. A dash marks a class that test lacks."
+    return columns, "Each column is one class's F1. A dash marks a class that test lacks."
 
 
 def _score_column(head: str, rows: Sequence[Row], key: str) -> Column:

@@ -25,7 +25,9 @@ def pair(random, dialogues, lead=0.0, **options):
 def test_equal_models_get_a_verdict_at_most_8_times_in_100(random, dialogues, seed_luck):
     pairs = (pair(random, dialogues, seed_luck=seed_luck) for _ in range(200))
     verdicts = Counter(paired_difference(*found).verdict for found in pairs)
-    assert verdicts["better"] + verdicts["worse"] <= 16
+    false = verdicts["better"] + verdicts["worse"]
+    print(f"{dialogues} dialogues: {false / 200:.1%}")
+    assert false <= 16
 
 
 def test_a_real_lead_is_shown_and_is_that_of_the_mean_scores(random):
