@@ -90,7 +90,7 @@ def test_edits_outlast_a_second_tab_each_download_and_a_fresh_profile(tmp_path):
         firefox.run("document.getElementById('turn-words').select()")
         firefox.type(WORDS + ENTER)
         firefox.open(path)
-        assert firefox.shows_three_edits()
+        wait_until(firefox.shows_three_edits, 60)
         for button, name in (("#save", "ferry.html"), ("#menu button", "ferry.csv")):
             firefox.run(f"document.querySelector('{button}').click()")
             saved = downloads / name

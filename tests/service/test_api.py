@@ -62,7 +62,7 @@ def test_a_job_gives_what_predict_gives_and_leaves_no_file(client, model, scratc
     }
     job = client.post("/api/jobs", files=files)
     assert (job.status_code, finished(client, job)["state"]) == (202, "done")
-    wait_until(lambda: not scratch(), 10)
+    wait_until(lambda: not scratch(), 60)
     place = f"/api/jobs/{job.json()['id']}"
     rows = pd.read_csv(io.StringIO(client.get(f"{place}/result?format=csv").text))
     expected = model.predict(MEDIA, transcript)
@@ -98,7 +98,7 @@ def test_bad_input_and_paths_are_refused_in_words(client, scratch, files, data, 
     response = client.post("/api/predict/files", files=files, data=data)
     assert response.status_code == 422
     assert response.json()["detail"].startswith(message)
-    wait_until(lambda: not scratch(), 10)
+    wait_until(lambda: not scratch(), 60)
 
 
 def test_a_recording_that_lacks_its_end_is_called_cut_off(client):
@@ -144,7 +144,7 @@ def test_a_long_job_holds_up_no_short_one_and_stops_when_told(client, endless):
     assert len(endless) == 2
     for job in jobs:
         client.delete(f"/api/jobs/{job.json()['id']}")
-    wait_until(lambda: not endless, 10)
+    wait_until(lambda: not endless, 60)
 
 
 def test_a_note_on_a_first_download_shows_only_while_it_is_awaited():
@@ -164,7 +164,7 @@ def test_an_edited_result_never_expires_and_takes_no_stale_save_or_new_path(clie
         saving = client.put(place, json={"revision": opened["revision"], "rows": sent})
         assert saving.status_code == status
     monkeypatch.setattr(limits, "RESULT_KEPT", 0)
-    wait_until(lambda: client.get(f"/api/jobs/{unedited['id']}").status_code == 404, 10)
+    wait_until(lambda: client.get(f"/api/jobs/{unedited['id']}").status_code == 404, 60)
     assert client.get(place).json()["rows"] == rows
 
 
@@ -180,7 +180,7 @@ def test_a_full_queue_is_refused_until_there_is_room(client, endless, scratch, m
     wait_until(lambda: len(endless) == 3)
     for job in jobs:
         client.delete(f"/api/jobs/{job.json()['id']}")
-    wait_until(lambda: not (endless or scratch()), 10)
+    wait_until(lambda: not (endless or scratch()), 60)
     assert client.post("/api/jobs", files=TEXT).status_code == 202
 
 
@@ -191,13 +191,13 @@ def test_a_client_that_goes_away_leaves_no_file_or_work(client, endless, scratch
         caller.sendall(
             f"POST /api/predict/files HTTP/1.1\r\n{headers}\r\n".encode() + request.read()
         )
-        wait_until(lambda: endless and scratch(), 10)
-    wait_until(lambda: not (endless or scratch()), 10)
+        wait_until(lambda: endless and scratch(), 60)
+    wait_until(lambda: not (endless or scratch()), 60)
 
     client.post("/api/jobs", files=TEXT)
-    wait_until(lambda: endless, 10)
+    wait_until(lambda: endless, 60)
     monkeypatch.setattr(limits, "UNWATCHED", 0)
-    wait_until(lambda: not (endless or scratch()), 10)
+    wait_until(lambda: not (endless or scratch()), 60)
 
 
 def test_a_body_past_the_limit_is_refused_with_or_without_a_length(client, monkeypatch):

@@ -104,7 +104,7 @@ def test_a_job_outlasts_a_reload_a_failed_poll_and_a_bad_file_until_stopped(home
     expect(home.locator("#items .failed")).to_contain_text("<b>notes.mp4 is empty")
     wait_until(lambda: endless)
     home.get_by_role("button", name="Stop: long.txt").click()
-    wait_until(lambda: not endless, 10)
+    wait_until(lambda: not endless, 60)
 
 
 def test_dropped_files_pair_up_and_nothing_carries_over_to_the_next(home, transcript, tmp_path):

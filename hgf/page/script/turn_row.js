@@ -23,7 +23,9 @@ export function describeTurn(editor, row, previous) {
   const label = shownLabel(row);
   const isNewDialogue = !previous || dialogueOf(previous) !== dialogueOf(row);
   const startsPart = isNewDialogue || (blind && isGapBetween(previous, row));
-  const part = [row.recording, row.dialogue].filter(Boolean).join(" · ") || (blind && "…");
+  // A sample's excerpts are named after their recordings.
+  const names = row.dialogue?.startsWith(`${row.recording}, `) ? [] : [row.recording];
+  const part = [...names, row.dialogue].filter(Boolean).join(" · ") || (blind && "…");
   const isContext = blind ? !isInSample(row) : editor.filter.test?.(row) === false;
   return {
     heading: startsPart ? part : "",
