@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from hgf.errors import UserError
-from hgf.files.signatures import refuse_unread_kinds
+from hgf.files.signatures import begins_as_recording, refuse_unread_kinds
 from hgf.media.arrays import Media, Timed, write_recording
 from hgf.media.container import UnreadableMedia
 from hgf.media.probe import Probe, probe
@@ -56,5 +56,8 @@ def _checked(path: Path) -> Recording:
         raise UserError(f"{path} is not a file. A recording is a local file, never a URL.")
     if not (found.channels or found.has_video):
         reason = found.audio_fault or found.video_fault or "it has neither sound nor picture"
+        if (found.audio_fault or found.video_fault) and begins_as_recording(path):
+            # FFmpeg says only "invalid data" of a recording whose end is missing.
+            reason += ". It may be cut off, so copy or export it again"
         raise UnreadableMedia(reason)
     return Recording(path, str(path), found)

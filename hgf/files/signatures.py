@@ -26,7 +26,7 @@ def require_transcript(path: Path) -> None:
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise UserError(f"{path}: this kind of workbook cannot be read. Save it as xlsx or CSV.")
     refuse_unread_kinds(path)
-    if re.match(RECORDING, _opening(path), re.DOTALL):
+    if begins_as_recording(path):
         raise UserError(f"{path} holds sound or video, not text. Give it as the recording.")
 
 
@@ -40,6 +40,10 @@ def refuse_unread_kinds(path: Path) -> None:
     for signature, message in DOCUMENTS.items():
         if re.match(signature, opening, re.DOTALL):
             raise UserError(f"{path} {message}")
+
+
+def begins_as_recording(path: Path) -> bool:
+    return bool(re.match(RECORDING, _opening(path), re.DOTALL))
 
 
 def _opening(path: Path) -> bytes:

@@ -130,7 +130,7 @@ class Folder:
         options = replace(options, progress=task.report)
         if not all(is_within(self.root, path) for path in job.files):  # A link may be new.
             raise UserError(f"{job.name} leads outside the folder.")
-        with in_plain_words(task, {f"{self.root}{os.sep}": ""}, job.media, job.transcript):
+        with in_plain_words(task, {f"{self.root}{os.sep}": ""}):
             return label_in_folder(self.model, job, options, self.root)
 
     def _finish(self, entry: Entry, future: "asyncio.Future[Path]") -> None:

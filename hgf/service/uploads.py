@@ -48,7 +48,7 @@ class Upload:
     def answer(self, model: Predictor, options: ReadOptions, task: Task) -> Result:
         """Label the files. The result names its recording as if it lay beside that."""
         options = replace(options, progress=task.report, follow_paths=False)
-        with in_plain_words(task, self.names, self.media, self.transcript):
+        with in_plain_words(task, self.names):
             result = model.read_and_label(self.media, self.transcript, options)
         turns = result.conversation.turns
         if self.media and self.media.suffix.lower() not in TEXT_SUFFIXES:
