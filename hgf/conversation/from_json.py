@@ -71,7 +71,7 @@ def _spoken(source: Source, rows: Sequence[Row], is_timed: bool, are_words: bool
         text = row["text"]
         is_speech = has_words(text) if is_timed else is_spoken(text)
         is_punctuation = are_words and PUNCTUATION.fullmatch(text)
-        is_event = EVENT.fullmatch(row["subtype"]) or EVENT.fullmatch(row["type"])
+        is_event = any(EVENT.fullmatch(row[name]) for name in ("type", "subtype"))
         is_event = is_event or (is_discord and row["type"] not in ("Default", "Reply"))
         if (is_speech or is_punctuation) and not is_event:
             spoken.append(row)

@@ -59,7 +59,7 @@ def renamed(rows: Sequence[Row], columns: Columns, required: Sequence[str] = REQ
     if not absent:
         return _renamed(rows, columns)
     usable = {}
-    written = {}
+    written: dict[str, str] = {}
     for ours, parts in columns.items():
         written |= {column_name(part): part for part in parts}
         if {*map(column_name, parts)}.isdisjoint(absent):

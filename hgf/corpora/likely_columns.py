@@ -52,7 +52,7 @@ def usual_columns(rows: Sequence[Row], settled: Collection[str] = ()) -> dict[st
         "speaker": lambda name: _holds_speakers(rows, name),
         "dialogue": lambda name: all(row.cells.get(name) for row in rows),
     }
-    found = {}
+    found: dict[str, str] = {}
     for ours, fit in fits.items():
         if ours in (*columns, *settled):
             continue

@@ -82,9 +82,9 @@ class RecordList:
         if (is_spoken or usual_names("end", fields)) and not self._holds_turns():
             return {}
         for name in (*usual_names("dialogue", fields), "id", "key"):
-            ids = {parent: parent.cells.get(name, "") for parent in parents}
+            ids: dict[Parent | None, str] = {p: p.cells.get(name, "") for p in parents}
             if len(set(ids.values()) - {""}) == len(parents):
-                return {**ids}
+                return ids
         return {parent: str(number) for number, parent in enumerate(parents, start=1)}
 
     def _holds_turns(self) -> bool:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from hgf.data.turn import Turn
 from hgf.transcripts.source import Source
-from hgf.transcripts.typed.lines import lines_of
+from hgf.transcripts.typed.lines import Line, lines_of
 from hgf.transcripts.typed.turns import read_lines
 
 STAMP = re.compile(r"(\d{1,2}(?::\d\d){1,2})(.*)")
@@ -21,7 +21,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Turn]:
-    kept = []
+    kept: list[Line] = []
     chapters = []
     for line in lines_of(source):
         if CHAPTER.fullmatch(line.text):
