@@ -176,3 +176,15 @@ def test_a_wrapped_line_that_opens_with_a_time_is_no_stamp(tmp_path, stamp):
     said = ["Ann: We met at\n  10:30 on Monday.", "Bo: Oh.", "Ann: Yes."]
     text = "\n".join(f"{stamp.format(n)} {words}" for n, words in enumerate(said))
     assert read_text(tmp_path, text)[0].text == "We met at 10:30 on Monday."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "bo: Here is the\n  thing: it broke.\nal: Why?\nbo: Age.\nal: Oh.",
+        "bo: It broke, and I am cross. #00:00:02-0#\nal: Why? #00:00:03-0#\n"
+        "bo: Age, or so they say. It\nis old. #00:00:05-0#\nal: Oh. #00:00:06-0#",
+    ],
+)
+def test_a_line_break_neither_makes_nor_hides_a_speaker(tmp_path, text):
+    assert [turn.speaker for turn in read_text(tmp_path, text)] == ["bo", "al"] * 2

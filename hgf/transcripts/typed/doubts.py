@@ -143,8 +143,9 @@ def _lines_like_names(paragraphs: Sequence[Paragraph]) -> Iterator[Line]:
 def _ends_with_a_name(lines: Sequence[Line]) -> bool:
     """If the file's last words are a speaker's name, the names stand after their words."""
     names = {line.speaker.strip("()[]") for line in lines if line.speaker and not line.words}
-    last = re.split(r"[.?!] (?=[(\[])", lines[-1].text)[-1] if lines else ""
-    return last.strip("()[]") in names
+    ending = " ".join(line.text for line in lines[-2:]).rstrip(")]")
+    is_alone = bool(lines) and lines[-1].words in names
+    return is_alone or any(re.search(rf"[^\w\s,]\s*{re.escape(name)}$", ending) for name in names)
 
 
 def _lines_with_hidden_names(lines: Sequence[Line]) -> list[Line]:

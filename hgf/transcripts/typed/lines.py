@@ -18,7 +18,7 @@ NOTICE = re.compile(
     r"|user avatar|```\w*"
     r"|(?i:\W*end of (?:the )?(?:interview|transcript|recording|audio)\W*)|[-=_*]{3,}"
 )
-ENDS_SENTENCE = re.compile(r"[.?!…。？！][\"'”’»)\]]*$")
+ENDS_SENTENCE = re.compile(r"[.?!…。？！][\"'”’»)\]]*$|#[\d:-]+#$")  # Or f4's stamp
 LINE_NUMBER = re.compile(r"(\d{1,5})[.):]?\s+")
 FULL = 0.9  # Of the longest line: a wrap may come a little early.
 

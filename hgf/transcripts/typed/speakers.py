@@ -22,7 +22,7 @@ REPLY = re.compile(
 )
 # The end of a sentence or of another field, but not the stop in `Dr. Li` or `J. Vale`
 HOLDS_A_STOP = re.compile(
-    r"[;|]|\b(?!(?i:dr|mrs?|ms|prof|st|sen|rep|gov|rev|hr|fr|sra?)\.)\w{2,}\. "
+    r"[;|]|\d\. |\b(?!(?i:dr|mrs?|ms|prof|st|sen|rep|gov|rev|hr|fr|sra?)\.)\w{2,}\. "
 )
 DECORATION = " =@|~"
 # Ways to set a name off other than by a colon
@@ -95,6 +95,7 @@ def _speakers_among(prefixes: Named, lines: Sequence[Line]) -> set[str]:
     spoken = [place for place, line in enumerate(lines) if line.words]
     first = min(prefixes, default=0)
     all_have_one = first < 3 and all(place in prefixes for place in spoken if place > first)
+    all_have_one = all_have_one and not any(lines[place].is_indented for place in prefixes)
     opening = [p for p in prefixes if all_have_one or _may_open_turn(lines, p, prefixes)]
     under_stamps = {p for p in spoken if lines[p].stamp or (p and not lines[p - 1].words)}
     split = name_splitter([lines[place].words for place in sorted({*opening, *under_stamps})])
@@ -158,7 +159,8 @@ def _set_off(lines: Sequence[Line], form: re.Pattern[str]) -> Named:
     named = {}
     for place, (name, words) in found.items():
         is_name = is_bare_name(name) and not lines[place].is_wrapped
-        if is_name or (counts[name] > 1 and len(name.split()) < 4):
+        is_regular = counts[name] > 1 and len(name.split()) < 4 and not HOLDS_A_STOP.search(name)
+        if is_name or is_regular:
             named[place] = name, words
     openings = len(_after_stops(lines))
     recurring = sum(counts[name] > 1 for name, _ in named.values())
