@@ -181,6 +181,7 @@ def test_a_wrapped_line_that_opens_with_a_time_is_no_stamp(tmp_path, stamp):
 @pytest.mark.parametrize(
     "text",
     [
+        "bo: It is old, and here is the\nthing: it broke.\nal: Why?\nbo: Age.\nal: Oh.",
         "bo: Here is the\n  thing: it broke.\nal: Why?\nbo: Age.\nal: Oh.",
         "bo: It broke, and I am cross. #00:00:02-0#\nal: Why? #00:00:03-0#\n"
         "bo: Age, or so they say. It\nis old. #00:00:05-0#\nal: Oh. #00:00:06-0#",

@@ -95,7 +95,7 @@ def _speakers_among(prefixes: Named, lines: Sequence[Line]) -> set[str]:
     spoken = [place for place, line in enumerate(lines) if line.words]
     first = min(prefixes, default=0)
     all_have_one = first < 3 and all(place in prefixes for place in spoken if place > first)
-    all_have_one = all_have_one and not any(lines[place].is_indented for place in prefixes)
+    all_have_one = all_have_one and not any(_goes_on(lines[place]) for place in prefixes)
     opening = [p for p in prefixes if all_have_one or _may_open_turn(lines, p, prefixes)]
     under_stamps = {p for p in spoken if lines[p].stamp or (p and not lines[p - 1].words)}
     split = name_splitter([lines[place].words for place in sorted({*opening, *under_stamps})])
@@ -127,6 +127,11 @@ def _speakers_among(prefixes: Named, lines: Sequence[Line]) -> set[str]:
     everywhere = Counter(name for name, words in prefixes.values() if not words[:1].islower())
     known |= {name for name, count in everywhere.items() if count > 1 and looks_like_name(name)}
     return {name.casefold() for name in known}
+
+
+def _goes_on(line: Line) -> bool:
+    """Whether it plainly continues the line above."""
+    return line.is_indented or (line.is_wrapped and line.text[0].islower())
 
 
 def _is_short(name: str) -> bool:
