@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -120,7 +121,7 @@ def _print_agreement(found: dict[str, Any]) -> None:
     print(*map(printable, lines), sep="\n")
 
 
-def _require_no_work_in(out: Path | None, inputs: list[Path | None]) -> None:
+def _require_no_work_in(out: Path | None, inputs: Sequence[Path | None]) -> None:
     """Refuse to write over an input, a result, or a sample that someone has labelled."""
     from hgf.conversation.earlier_edits import earlier_turns
     from hgf.data.excerpts import is_excerpt

@@ -53,7 +53,7 @@ def draw_sample(
     for at, number, _ in candidates[:size]:
         drawn[at].add(number)
 
-    excerpts = []
+    excerpts: list[list[tuple[Turn, Answer]]] = []
     for at, numbers in sorted(drawn.items()):
         result = linked_from(page.resolve().parent, recordings[at].result)
         excerpts += _blank_excerpts(recordings[at].name, result, numbers, context, unsure)

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from hgf.data.schema import Utterance
+from hgf.data.schema import Split, Utterance
 from hgf.evaluation.headline import INTERVAL, caveats_of, score_with_interval
 from hgf.evaluation.intervals import paired_difference
 from hgf.evaluation.scores import TITLES, first_seed, score_classes, score_seeds
@@ -16,7 +16,7 @@ from hgf.evaluation.slices import SHIFTS, emotion_changes, ids_of, labelled_as
 from hgf.reporting.study_rows import CLASS_PREFIX, DIFFERENCE_PARTS, difference_column
 
 Row = dict[str, Any]
-SCORED_SPLITS = ("dev", "test")
+SCORED_SPLITS: tuple[Split, ...] = ("dev", "test")
 
 
 @dataclass(frozen=True)
