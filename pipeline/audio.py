@@ -5,8 +5,8 @@ from hgf.data.store import write_json
 from hgf.features.fitted import FittedExtractor
 from hgf.vectors import Vectors
 from hgf.workspace import paths
+from hgf.workspace.prepared import with_media
 from hgf.workspace.stage import stage
-from pipeline.prepared import with_media
 
 with stage("audio") as params:
     utterances = with_media(read_manifest(paths.utterances("audio")))

@@ -15,8 +15,8 @@ from hgf.graphs.graphset import GraphSet
 from hgf.models.stored import StoredModel
 from hgf.models.training.settings import TrainSettings
 from hgf.workspace import paths
+from hgf.workspace.prepared import with_test_labels
 from hgf.workspace.stage import stage
-from pipeline.prepared import with_test_labels
 
 with stage("evaluate") as params:
     # By the listed seeds, never a glob: a dropped seed's folder stays behind.

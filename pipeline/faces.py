@@ -9,8 +9,8 @@ from hgf.features.registry import FacesSettings, needs_face_crops
 from hgf.features.visual.detector import REPOSITORY, REVISION
 from hgf.features.visual.faces import LIBRARIES, extract_faces
 from hgf.workspace import paths
+from hgf.workspace.prepared import with_media
 from hgf.workspace.stage import stage
-from pipeline.prepared import with_media
 
 with stage("faces") as params:
     settings = read_section(params, "faces", FacesSettings)

@@ -6,8 +6,8 @@ from hgf.components.settings import read_section
 from hgf.data.store import write_json
 from hgf.models.adapting import StartSettings
 from hgf.workspace import paths
+from hgf.workspace.prepared import with_media, with_test_labels
 from hgf.workspace.stage import stage
-from pipeline.prepared import with_media, with_test_labels
 
 with stage("start") as params:
     summary = {}

@@ -7,8 +7,8 @@ from hgf.features.fitted import FittedExtractor
 from hgf.features.registry import needs_face_crops
 from hgf.vectors import Vectors
 from hgf.workspace import paths
+from hgf.workspace.prepared import with_media
 from hgf.workspace.stage import stage
-from pipeline.prepared import with_media
 
 with stage("visual") as params:
     utterances = with_media(read_manifest(paths.utterances("visual")))

@@ -1,18 +1,17 @@
 """`hgf.open_features`: the features that a workspace has made already."""
 
 import hashlib
-from dataclasses import replace
 from pathlib import Path
 
 from hgf.api.features import Features
 from hgf.components.settings import read_params
-from hgf.data.manifest import read_manifest
-from hgf.data.schema import MODALITIES, located
+from hgf.data.schema import MODALITIES
 from hgf.data.store import read_json
 from hgf.errors import UserError
 from hgf.features.fitted import FittedExtractor
 from hgf.vectors import Vectors
 from hgf.workspace import paths
+from hgf.workspace.prepared import with_media, with_test_labels
 
 STAGES = ("audio", "visual", "finetune", "text")
 
@@ -24,10 +23,6 @@ def open_features(workspace: str | Path = ".") -> Features:
     """
     root = Path(workspace).expanduser().absolute()
     _require_extracted(root)
-    labels = {u.key: u.label for u in read_manifest(root / paths.TEST_LABELS)}
-    rows = [
-        replace(u, label=labels.get(u.key, u.label)) for u in read_manifest(root / paths.MANIFEST)
-    ]
     vectors: dict[str, Vectors] = {}
     extractors: dict[str, FittedExtractor] = {}
     for modality in MODALITIES:
@@ -36,7 +31,7 @@ def open_features(workspace: str | Path = ".") -> Features:
             vectors[modality] = found
         if extractor := FittedExtractor.read(modality, root / paths.extractor(modality), root):
             extractors[modality] = extractor
-    rows = located(rows, root / read_json(root / paths.MEDIA_FOLDER))
+    rows = with_media(with_test_labels(root), root)
     return Features(rows, vectors, extractors, read_json(root / paths.SOURCE))
 
 
