@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hgf.compute.progress import note
+from hgf.conversation.arousal import read_deliveries, with_arousal
 from hgf.conversation.channels import TRACKS
 from hgf.conversation.conversation import Conversation, with_ids
 from hgf.conversation.earlier_edits import earlier_turns, with_edits
@@ -78,6 +79,7 @@ def _read(
             turns = with_edits(earlier_turns(options.earlier), turns)
     if recording:
         turns = [_cut_from(recording, turn) for turn in turns]
+    turns = with_arousal(turns, read_deliveries(turns))
     if options.language:
         turns = [replace(turn, language=options.language) for turn in turns]
     return Conversation(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from hgf.conversation.arousal import read_deliveries, with_arousal
 from hgf.conversation.conversation import Conversation
 from hgf.conversation.language import with_languages
 from hgf.conversation.recording import GivenMedia
@@ -17,6 +18,7 @@ from hgf.files.text import clean_text
 from hgf.inference.labeller import Labeller, Memory
 from hgf.media.arrays import Media, write_recording
 from hgf.results.result import Result
+from hgf.speech.arousal import Delivery
 
 HISTORY = 128
 
@@ -38,6 +40,7 @@ class Live:
         self.history = history
         self.turns: list[Turn] = []
         self._memory = Memory()
+        self._deliveries: dict[str, Delivery | None] = {}  # By the id of a turn that had sound
         self._ids = map(str, count())
 
     def add(
@@ -81,8 +84,14 @@ class Live:
         if len(held) == self.history:
             held = held[self.history - self.history // 2 :]
         turns = [*held, replace(turn, id=next(self._ids))]
+        known = dict(self._deliveries)
+        for delivery in read_deliveries([turn]).values():
+            known[turns[-1].id] = delivery
+        deliveries = {n: known[each.id] for n, each in enumerate(turns) if each.id in known}
         # Languages are found anew, since later words can show what a short turn was in.
-        result = self.model.label(Conversation(with_languages(turns)), self._memory)
+        conversation = Conversation(with_languages(with_arousal(turns, deliveries)))
+        result = self.model.label(conversation, self._memory)
         self.turns = turns
+        self._deliveries = {turns[n].id: delivery for n, delivery in deliveries.items()}
         last = Result(Conversation(result.conversation.turns[-1:]), result.answers[-1:])
         return last.rows().iloc[0].rename(None)
