@@ -17,7 +17,7 @@ BENCHMARKS = {
     "cold_start_speedup": ("predicting:cold_start", False),
     "live_turn_over_forward": ("predicting:live_turn", True),
     "live_growth": ("predicting:live_growth", True),
-    "recording_over_recogniser": ("recording:measure", True),
+    "recording_speedup": ("recording:measure", True),
     "http_over_python": ("interfaces:http_over_python", True),
     "flow_over_repro": ("interfaces:flow_over_repro", False),
     "repro_over_work": ("workflows:repro_over_work", False),

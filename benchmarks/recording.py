@@ -1,35 +1,48 @@
-"""A bare recording to a finished page, against the recogniser alone."""
+"""A bare recording to a finished page, against faster-whisper alone at its fastest."""
 
 import tempfile
 from pathlib import Path
 
-import numpy as np
-
 import hgf
+from benchmarks.composed import sound_of
+from benchmarks.recognition import said_in, word_errors, words_of
 from benchmarks.timing import side_by_side
 from hgf.conversation.defaults import WHISPER
 from hgf.conversation.options import ReadOptions
-from hgf.data.schema import Clip
 from hgf.media.arrays import write_recording
 from hgf.media.mixing import RATE
-from hgf.media.sound import read_sounds
 from hgf.writing.file_formats import Format
 from hgf.writing.saving import render
 
-EXCERPTS = ("dev00.flac", "trn03.flac")
+LENGTH = 300  # Seconds
 
 
-def measure(data: Path) -> dict[str, float]:
-    """A minute of real meetings. Both sides have their networks loaded, and the same settings."""
+def measure(data: Path, whisper: str = WHISPER) -> dict[str, float]:
+    """Five minutes of a real call. Both sides share one loaded Whisper, and find the language.
+
+    The baseline is batched, greedy and int8, with word times.
+    """
+    from faster_whisper import BatchedInferencePipeline
+
     model = hgf.load()
-    sound = np.concatenate(
-        [x for name in EXCERPTS for x in read_sounds(data / "ami", [Clip(name)])]
-    )
+    model.warm_up()
+    model.listener.voices.embed(sound_of(data / "ami/dev00.flac"))
+    batched = BatchedInferencePipeline(model.listener.recogniser(whisper).whisper.model)
+    sound = sound_of(data / "calls/gecko.opus")[: LENGTH * RATE]
+    texts = {}
+
+    def baseline() -> None:
+        segments, _ = batched.transcribe(str(path), beam_size=1, word_timestamps=True)
+        texts["baseline"] = " ".join(segment.text for segment in segments)
+
+    def ours() -> None:
+        result = model.read_and_label(path, None, ReadOptions(whisper=whisper))
+        render(result, Format.html, Path())
+        texts["our"] = " ".join(turn.text for turn in result.conversation.turns)
+
     with tempfile.TemporaryDirectory() as folder:
         path = write_recording((sound, RATE), Path(folder))
-        alone, ours = side_by_side(
-            lambda: model.listener.recogniser(WHISPER).recognise(sound),
-            lambda: render(model.read_and_label(path, None, ReadOptions()), Format.html, Path()),
-            rounds=1,
-        )
-    return {"recogniser_seconds": alone, "our_seconds": ours, "ratio": ours / alone}
+        theirs, own = side_by_side(baseline, ours, rounds=1, warm_up=False)
+    said = said_in(data, LENGTH)
+    errors = {f"{side}_word_errors": word_errors(said, words_of(texts[side])) for side in texts}
+    return {"baseline_seconds": theirs, "our_seconds": own, **errors, "ratio": theirs / own}

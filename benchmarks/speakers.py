@@ -1,42 +1,54 @@
-"""Fit and score the telling apart of voices.
+"""`python -m benchmarks.speakers DATA [WHISPER]` scores the telling apart of voices.
 
-    python -m benchmarks.speakers fit DATA     # writes hgf/speech/manner.safetensors
-    python -m benchmarks.speakers score DATA
-
-DATA holds ravdess/Actor_NN/, cremad/clips/ and ami/, with its speakers.rttm. RAVDESS actors 1 to 12
-are for fitting and tuning, and 13 to 24 for scoring.
+Each recording is given its true turns with no names, first with no count and then with the true
+one. With WHISPER, it is also heard bare. DATA holds calls/, monologues/, ami/, meld/ and ravdess/.
 """
 
 import sys
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import cache
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
-from hgf.data.schema import Clip
-from hgf.data.store import write_arrays
-from hgf.media.sound import RATE, read_sounds
+from benchmarks.composed import sound_of
+from benchmarks.recognition import hear
+from hgf.data.turn import Turn
+from hgf.media.mixing import RATE
+from hgf.speech.activity import cut_at_turns, speech_spans
+from hgf.speech.recogniser import Recogniser
 from hgf.speech.speakers import who_spoke
-from hgf.speech.voices import MANNER, WIDTH, VoiceEncoder, Windows
-from hgf.transcripts.rttm import Speech, read_rttm
+from hgf.speech.turns import turns_of
+from hgf.speech.voices import VoiceEncoder, Windows
+from hgf.transcripts.rttm import Speech, assign_speakers, read_rttm
 
-FITTED, SCORED = range(1, 13), range(13, 25)
-DIRECTIONS = 4
-CONVERSATIONS, TURNS_EACH = 40, 6
-EMOTIONS = {"calm": "0[12]", "all eight emotions": "0?"}
 TICK = 0.01
+ACTORS = range(13, 25)
+ACTED_PAIRS, TURNS_EACH = 20, 6
 
 
-def sound_of(path: Path) -> np.ndarray:
-    [samples] = read_sounds(path.parent, [Clip(path.name)])
-    return samples
+@dataclass(frozen=True)
+class Sample:
+    """A recording, and who really spoke when."""
+
+    name: str
+    sound: np.ndarray
+    truth: list[Speech]
 
 
-def clips_of(data: Path, actor: int, emotions: str = "0?") -> list[Path]:
-    return sorted(data.glob(f"ravdess/Actor_{actor:02}/03-01-{emotions}-*"))
+def turn_error(truth: Sequence[Speech], windows: Windows, count: int | None = None) -> float:
+    """The share of the true turns' time that goes to the wrong speaker, or to none."""
+    turns = [Turn("", part.start, part.end) for part in truth]
+    given = [turn.speaker for turn in assign_speakers(turns, who_spoke(windows, count))]
+    lengths = np.array([part.end - part.start for part in truth])
+    real = np.unique([part.speaker for part in truth], return_inverse=True)[1]
+    names, found = np.unique(given, return_inverse=True)
+    shared = np.zeros((real.max() + 1, len(names)))
+    np.add.at(shared, (real, found), lengths)
+    shared = shared[:, names != ""]
+    return float(1 - shared[linear_sum_assignment(shared, maximize=True)].sum() / lengths.sum())
 
 
 def confusion(truth: Sequence[Speech], found: Sequence[Speech]) -> float:
@@ -53,70 +65,84 @@ def confusion(truth: Sequence[Speech], found: Sequence[Speech]) -> float:
             rows[names.index(part.speaker), (ticks >= part.start) & (ticks < part.end)] = 1
         return rows
 
-    real, given = speaking(truth), speaking(found)
+    real = speaking(truth)
+    given = speaking(found)
     shared = real @ given.T
     right = shared[linear_sum_assignment(shared, maximize=True)].sum()
     return float(1 - right / (real.any(axis=0) & given.any(axis=0)).sum())
 
 
-def fit(data: Path) -> None:
-    """The main directions in which one actor's windows differ from that actor's mean."""
-    encoder = VoiceEncoder(manner=np.zeros((1, WIDTH), np.float32))
-    voices = {str(actor): clips_of(data, actor) for actor in FITTED}
-    for path in sorted(data.glob("cremad/clips/*")):
-        voices.setdefault(path.name[:4], []).append(path)
-    moves = []
-    for paths in voices.values():
-        found = Windows.joined([encoder.windows(sound_of(path)) for path in paths])
-        moves.append(found.vectors - found.vectors.mean(axis=0))
-    directions = np.linalg.svd(np.concatenate(moves), full_matrices=False)[2][:DIRECTIONS]
-    write_arrays(MANNER, "manner", {"directions": directions})
+def turn_windows(encoder: VoiceEncoder, sample: Sample) -> Windows:
+    """The windows that hgf takes when it has a transcript."""
+    times = [(part.start, part.end) for part in sample.truth]
+    return encoder.windows(sample.sound, spans=cut_at_turns(speech_spans(sample.sound), times))
 
 
-def score(data: Path, actors: Sequence[int] = SCORED) -> None:
-    encoder = VoiceEncoder()
-    for path in sorted(data.glob("ami/*.flac")):
-        truth, found = (
-            read_rttm(data / "ami/speakers.rttm", path.stem),
-            encoder.windows(sound_of(path)),
-        )
-        count = len({part.speaker for part in truth})
-        errors = [confusion(truth, who_spoke(found, given)) for given in (None, count)]
-        print(f"{path.stem}, {count} speakers: {errors[0]:.1%}; given the count, {errors[1]:.1%}")
+def recordings(folder: Path) -> Iterator[Sample]:
+    for path in sorted([*folder.glob("*.opus"), *folder.glob("*.flac")]):
+        own = path.with_suffix(".rttm")
+        truth = read_rttm(own if own.exists() else folder / "speakers.rttm", path.stem)
+        yield Sample(path.stem, sound_of(path), truth)
 
-    @cache
-    def heard(path: Path) -> tuple[Windows, float]:
-        samples = sound_of(path)
-        return encoder.windows(samples), len(samples) / RATE
 
-    def spliced(turns: Sequence[Path]) -> tuple[list[Speech], Windows]:
-        truth, parts, at = [], [], 0.0
-        for path in turns:
-            found, length = heard(path)
-            truth.append(Speech(path.parent.name, at, at + length))
-            parts.append(replace(found, start=found.start + at, end=found.end + at))
-            at += length
-        return truth, Windows.joined(parts)
+def spliced(name: str, speakers: Sequence[str], paths: Sequence[Path]) -> Sample:
+    sounds = [sound_of(path) for path in paths]
+    edges = np.cumsum([0, *map(len, sounds)]) / RATE
+    truth = list(map(Speech, speakers, edges[:-1], edges[1:]))
+    return Sample(name, np.concatenate(sounds), truth)
 
+
+def sitcom_scene(data: Path) -> Sample:
+    """MELD's dev dialogue 29."""
+    rows = pd.read_csv(data / "meld/dev_sent_emo.csv").query("Dialogue_ID == 29")
+    paths = [data / f"meld/dev_splits_complete/dia29_utt{n}.mp4" for n in rows["Utterance_ID"]]
+    return spliced("dia29", list(rows["Speaker"]), paths)
+
+
+def clips_of(data: Path, actor: int, emotions: str = "0?") -> list[Path]:
+    return sorted(data.glob(f"ravdess/Actor_{actor:02}/03-01-{emotions}-*"))
+
+
+def acted_pairs(data: Path) -> Iterator[Sample]:
+    """Two actors take turns, in all eight of RAVDESS's emotions."""
     random = np.random.default_rng(0)
-    for name, emotions in EMOTIONS.items():
-        for count in range(1, 5):
-            results = []
-            for _ in range(CONVERSATIONS):
-                cast = [clips_of(data, a, emotions) for a in random.choice(actors, count, False)]
-                turns = [c[n] for c in cast for n in random.choice(len(c), TURNS_EACH, False)]
-                truth, found = spliced([turns[n] for n in random.permutation(len(turns))])
-                results.append([confusion(truth, who_spoke(found, n)) for n in (None, count)])
-            alone, given = np.array(results).T
-            print(
-                f"RAVDESS, {name}, {count}: {alone.mean():.1%}, at most 10% in "
-                f"{(alone <= 0.1).sum()} of {len(alone)}; given the count, {given.mean():.1%}"
-            )
-    whole = [who_spoke(spliced(clips_of(data, actor))[1]) for actor in actors]
-    print(
-        "Speakers found in all of each actor's clips:", [len({p.speaker for p in s}) for s in whole]
-    )
+    for _ in range(ACTED_PAIRS):
+        actors = random.choice(ACTORS, 2, replace=False)
+        paths = []
+        for actor in actors:
+            clips = clips_of(data, actor)
+            paths += [clips[n] for n in random.choice(len(clips), TURNS_EACH, replace=False)]
+        paths = [paths[n] for n in random.permutation(len(paths))]
+        yield spliced(f"{actors[0]} and {actors[1]}", [path.parent.name for path in paths], paths)
+
+
+def main(data: Path, whisper: str | None) -> None:
+    encoder = VoiceEncoder()
+    sets = {name: recordings(data / name) for name in ("calls", "monologues", "ami")}
+    sets |= {"meld": iter([sitcom_scene(data)]), "ravdess": acted_pairs(data)}
+    recogniser = Recogniser(whisper) if whisper else None
+    for title, samples in sets.items():
+        rows = {}
+        for sample in samples:
+            windows = turn_windows(encoder, sample)
+            count = len({part.speaker for part in sample.truth})
+            bare = who_spoke(encoder.windows(sample.sound))
+            row = {
+                "speakers": count,
+                "found": len({part.speaker for part in who_spoke(windows)}),
+                "% no count": 100 * turn_error(sample.truth, windows),
+                "% true count": 100 * turn_error(sample.truth, windows, count),
+                "% no turns": 100 * confusion(sample.truth, bare),
+            }
+            if recogniser:
+                turns = turns_of(hear(recogniser, sample.sound), bare)
+                said = [Speech(t.speaker, t.start or 0, t.end or 0) for t in turns if t.speaker]
+                row["% recognised rows"] = 100 * confusion(sample.truth, said)
+            rows[sample.name] = row
+        table = pd.DataFrame(rows).T
+        table.loc["mean"] = table.mean()
+        print(f"\n{title}\n{table.round(1).to_string()}", flush=True)
 
 
 if __name__ == "__main__":
-    {"fit": fit, "score": score}[sys.argv[1]](Path(sys.argv[2]))
+    main(Path(sys.argv[1]), sys.argv[2] if len(sys.argv) > 2 else None)

@@ -54,7 +54,8 @@ def without_echoes(media: Path, heard: Sequence[Turn], names: Microphones) -> li
     kept: list[Turn] = []
     for turn, loudest in zip(heard, _loudest_channels(media, heard, list(names)), strict=True):
         is_new = not any(_repeats(turn, earlier) for earlier in kept[-len(names) :])
-        if loudest == turn.channel or (loudest is None and is_new):
+        # What has no words, and is no louder here, is most likely another's faint voice.
+        if loudest == turn.channel or (loudest is None and is_new and turn.text):
             kept.append(turn)
     return kept
 

@@ -12,7 +12,6 @@ from hgf.compute.progress import note
 from hgf.conversation.channels import (
     CHANNELS,
     TRACKS,
-    Microphones,
     microphones,
     on_channel,
     on_loudest,
@@ -25,8 +24,9 @@ from hgf.data.schema import Seconds
 from hgf.data.turn import Turn
 from hgf.errors import UserError
 from hgf.media.probe import Probe, probe
+from hgf.speech.activity import Span
 from hgf.speech.recogniser import Recogniser
-from hgf.speech.speakers import speaker_name, who_spoke
+from hgf.speech.speakers import Diarisation, diarise, speaker_name
 from hgf.speech.transcription import Heard, Listener, listen
 from hgf.speech.turns import turns_of
 from hgf.speech.voices import VoiceEncoder
@@ -37,13 +37,23 @@ CUT_SHORT: Seconds = 2.0
 
 def transcribe(recording: Recording, options: ReadOptions, listener: Listener) -> list[Turn]:
     """The words and speakers of a recording that has no transcript."""
-    hearing = Hearing(recording, options, listener)
+    if not recording.holds.channels:
+        raise UserError(
+            f"There is no sound to transcribe in {recording.name}. "
+            "Give a transcript (--transcript)."
+        )
     if options.speakers in (CHANNELS, TRACKS):
-        turns = hearing.transcribe_apart(microphones(recording.holds, str(options.speakers)))
+        turns = _transcribe_apart(recording, options, listener)
     else:
-        speech = _rttm(options, recording.path.stem)
-        turns = hearing.transcribe(speech, options.speakers is None or options.wants_voices)
-    return [replace(turn, language=hearing.language or "") for turn in turns]
+        turns = _transcribe_together(recording, options, listener)
+    if not turns:
+        raise UserError(f"No speech was heard in {recording.name}.")
+    if not any(turn.text for turn in turns):
+        raise UserError(
+            f"No words could be made out in {recording.name}. If someone speaks, give the "
+            "language, a larger Whisper model or a transcript."
+        )
+    return turns
 
 
 def with_speakers(
@@ -88,7 +98,7 @@ def _find_speakers(
     if options.wants_voices or by_default:
         recording = recording or _only_recording(turns)
         if recording and recording.holds.channels and is_timed:
-            return Hearing(recording, options, listener).tell_apart(turns)
+            return _tell_apart(turns, recording, options, listener)
         if options.wants_voices:
             raise UserError("Telling voices apart needs one recording with sound, and timed turns.")
     return turns
@@ -109,91 +119,104 @@ def _only_recording(turns: Sequence[Turn]) -> Recording | None:
     return Recording(path, str(path), probe(path))
 
 
-class Hearing:
-    """Of one recording. `language` is the one that was given, or else found."""
+def _transcribe_together(
+    recording: Recording, options: ReadOptions, listener: Listener
+) -> list[Turn]:
+    """Speakers come from an RTTM file, or from the voices."""
+    speech = _rttm(options, recording.path.stem)
+    recogniser = listener.recogniser(options.whisper)
+    recogniser.require_language(options.language)
+    by_voice = options.speakers is None or options.wants_voices
+    voices = voice_encoder(options, listener) if by_voice else None
+    [heard] = _listen(recording, options, recogniser, voices)
+    if not voices:
+        return turns_of(heard.words, speech, heard.missed)
+    found = diarise(heard.windows, options.count)
+    return _estimated(turns_of(heard.words, found.speech, heard.missed), found, recording, options)
 
-    def __init__(self, recording: Recording, options: ReadOptions, listener: Listener) -> None:
-        self.recording, self.options, self.listener = recording, options, listener
-        self.language = options.language
 
-    def transcribe(self, speech: Sequence[Speech], by_voice: bool) -> list[Turn]:
-        """Speakers come from `speech`, or from the voices."""
-        recogniser, voices = (
-            self._recogniser(),
-            voice_encoder(self.options, self.listener) if by_voice else None,
-        )
-        [heard] = self._listen([None], recogniser, voices)
-        if not voices:
-            return self._require_some(turns_of(heard.words, speech))
-        turns = turns_of(heard.words, who_spoke(heard.windows, self.options.count))
-        return self._require_some(_estimated(turns))
+def _transcribe_apart(recording: Recording, options: ReadOptions, listener: Listener) -> list[Turn]:
+    """Each channel or track is one speaker's."""
+    names = microphones(recording.holds, str(options.speakers))
+    each = _listen(recording, options, listener.recogniser(options.whisper), channels=list(names))
+    turns = []
+    for channel, heard in zip(names, each, strict=True):
+        for turn in turns_of(heard.words, missed=heard.missed):
+            turns.append(on_channel(turn, channel, names))
+    return without_echoes(recording.path, turns, names)
 
-    def transcribe_apart(self, names: Microphones) -> list[Turn]:
-        each = self._listen(list(names), self._recogniser(), None)
-        turns = [
-            on_channel(turn, channel, names)
-            for channel, heard in zip(names, each, strict=True)
-            for turn in turns_of(heard.words)
-        ]
-        return self._require_some(without_echoes(self.recording.path, turns, names))
 
-    def tell_apart(self, turns: list[Turn]) -> list[Turn]:
-        """A transcript's turn stays whole, since its words have no times of their own."""
-        if not (voices := voice_encoder(self.options, self.listener)):
-            return turns
-        [heard] = self._listen([None], None, voices)
-        speech = who_spoke(heard.windows, self.options.count)
-        return _estimated(assign_speakers(turns, speech)) if speech else turns
-
-    def _recogniser(self) -> Recogniser:
-        if not self.recording.holds.channels:
-            raise UserError(
-                f"There is no sound to transcribe in {self.recording.name}. "
-                "Give a transcript (--transcript)."
-            )
-        return self.listener.recogniser(self.options.whisper)
-
-    def _listen(
-        self,
-        channels: Sequence[int | None],
-        recogniser: Recogniser | None,
-        voices: VoiceEncoder | None,
-    ) -> list[Heard]:
-        each: list[Heard] = []
-        length = self.recording.holds.duration or float("inf")
-        with _reporting(self.options.progress, "Listening") as report:
-
-            def reached(time: Seconds) -> None:
-                report((len(each) + min(1.0, time / length)) / len(channels))
-
-            for channel in channels:
-                path = self.recording.path
-                each.append(listen(path, channel, recogniser, voices, self.language, reached))
-                self.language = each[-1].language
-            report(1.0)
-        self._note_losses(each[0])
-        return each
-
-    def _note_losses(self, heard: Heard) -> None:
-        name, length = self.recording.name, self.recording.holds.duration or 0
-        if heard.end < length - CUT_SHORT:
-            note(
-                f"The sound of {name} stops at {heard.end:.0f} of {length:.0f} s. Is it cut short?"
-            )
-        elif heard.damaged:
-            first, last = heard.damaged[0], heard.damaged[-1]
-            note(f"The sound of {name} is damaged between {first:.1f} and {last:.1f} s.")
-
-    def _require_some(self, turns: list[Turn]) -> list[Turn]:
-        if not turns:
-            raise UserError(f"No speech was heard in {self.recording.name}.")
+def _tell_apart(
+    turns: list[Turn], recording: Recording, options: ReadOptions, listener: Listener
+) -> list[Turn]:
+    """A transcript's turn stays whole, since its words have no times of their own."""
+    voices = voice_encoder(options, listener)
+    if not voices:
         return turns
+    times = [(turn.start or 0, turn.end or 0) for turn in turns]
+    [heard] = _listen(recording, options, voices=voices, turns=times)
+    found = diarise(heard.windows, options.count)
+    if not found.speech:
+        return turns
+    return _estimated(assign_speakers(turns, found.speech), found, recording, options)
 
 
-def _estimated(turns: Sequence[Turn]) -> list[Turn]:
-    """Numbered anew, since a voice may have been given no turn."""
+def _listen(
+    recording: Recording,
+    options: ReadOptions,
+    recogniser: Recogniser | None = None,
+    voices: VoiceEncoder | None = None,
+    channels: Sequence[int | None] = (None,),
+    turns: Sequence[Span] = (),
+) -> list[Heard]:
+    """What `listen` finds on each channel. Progress is reported, and lost sound is noted."""
+    each: list[Heard] = []
+    length = recording.holds.duration or float("inf")
+    with _reporting(options.progress, "Listening") as report:
+
+        def reached(time: Seconds) -> None:
+            report((len(each) + min(1.0, time / length)) / len(channels))
+
+        path = recording.path
+        for channel in channels:
+            each.append(listen(path, channel, recogniser, voices, options.language, turns, reached))
+        report(1.0)
+    _note_losses(recording, each[0])
+    return each
+
+
+def _note_losses(recording: Recording, heard: Heard) -> None:
+    name = recording.name
+    length = recording.holds.duration or 0
+    if heard.end < length - CUT_SHORT:
+        note(f"The sound of {name} stops at {heard.end:.0f} of {length:.0f} s. Is it cut short?")
+    elif heard.damaged:
+        first = heard.damaged[0]
+        note(f"The sound of {name} is damaged between {first:.1f} and {heard.damaged[-1]:.1f} s.")
+
+
+def _estimated(
+    turns: Sequence[Turn], found: Diarisation, recording: Recording, options: ReadOptions
+) -> list[Turn]:
+    """The turns, flagged, and with a note if the number of their speakers is in doubt.
+
+    Speakers are numbered anew, since a voice may have been given no turn.
+    """
     voices = dict.fromkeys(turn.speaker for turn in turns if turn.speaker)
     names = {voice: speaker_name(number) for number, voice in enumerate(voices)}
+    counted = "1 voice was" if len(names) == 1 else f"{len(names)} voices were"
+    if names and options.count and len(names) < options.count:
+        note(
+            f"Only {counted} found in {recording.name}, not {options.count}. "
+            "The others say too little, or sound too alike, to be told apart."
+        )
+    elif names and not options.count and found.runner_up:
+        other = len(names) + found.runner_up - found.count
+        if other >= 1:
+            note(
+                f"{counted} found in {recording.name}, but it was a close call: there may be "
+                f"{other}. If you know the number of speakers, give it (--speakers {other})."
+            )
     return [
         replace(turn, speaker=names[turn.speaker]).flagged("speaker_estimated")
         if turn.speaker

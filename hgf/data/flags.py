@@ -4,6 +4,7 @@
 READING_FLAGS = {
     "speaker_estimated": "The speaker was told apart by voice, and may be wrong",
     "transcribed": "Whisper supplied the words and times",
+    "words_unheard": "Someone seems to speak here, but no words could be made out",
     "time_estimated": "The transcript lacks this turn's start or end, so it is an estimate",
     "time_unreadable": "The transcript's times for this turn are unreadable or run backwards",
 }

@@ -17,6 +17,7 @@ from hgf.features.text.packed import PackedEncoder
 from hgf.media.pipe import read_pipe
 from hgf.media.sound import read_sounds
 from hgf.speech.endpointing import stretches
+from hgf.speech.transcription import Listener
 from tests.inference.conversations import BUNDLE, MEDIA, TURNS
 from tests.recordings import CASES, write_wav
 
@@ -82,6 +83,15 @@ def test_a_short_turn_takes_the_language_of_those_before_it(model):
     assert row["language"] == "de" and "other_language" in row["flags"]
 
 
+def test_sound_with_no_words_is_flagged_by_a_model_that_reads_only_words(talk):
+    row = (
+        hgf.load(BUNDLE.parents[1] / "format_2/two-encoders/bundle")
+        .live()
+        .add(media=(talk, 16_000))
+    )
+    assert "no_text" in row["flags"].split()
+
+
 def test_the_live_score_reads_only_the_past(model):
     table = pd.DataFrame(TURNS)[["speaker", "text"]].assign(dialogue="d", label="joy")
     found = hgf.evaluate(model, table, live=True).predictions
@@ -122,6 +132,17 @@ def test_channels_name_the_speakers_of_a_stream(model, talk, tmp_path, shared_ca
         ("channel 1", 0),
         ("channel 0", 4),
     ]
+
+
+def test_a_stream_is_heard_with_no_voice_encoder(model, talk, monkeypatch, capsys, shared_cache):
+    def absent(download):
+        raise hgf.UserError("It is not here.")
+
+    monkeypatch.setattr("hgf.speech.voices.voice_weights", absent)
+    options = ReadOptions(whisper="openai/whisper-tiny")
+    turns = [turn for turn, _ in stream_turns([talk[:, None]], options, Listener())]
+    assert [(turn.speaker, turn.language) for turn in turns] == [("", "en")] * 2
+    assert "Speakers are not told apart" in capsys.readouterr().err
 
 
 def test_a_row_is_printed_while_the_pipe_is_still_open(talk, tmp_path, shared_cache):
