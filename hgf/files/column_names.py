@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 UNIT = "(?:in)?(?:s|secs?|seconds|ms|millis|milliseconds|ticks)?"
 # Patterns for names without their case, spaces, dots or underscores, the likeliest first
@@ -29,6 +30,7 @@ USUAL = {
 }  # fmt: skip
 
 
+@lru_cache  # Every row of a table asks for the same few.
 def column_name(heading: str) -> str:
     """A heading in lower_snake_case, which is how a row names its cells."""
     return re.sub(r"[\s_\ufeff-]+", "_", heading.casefold()).strip("_")

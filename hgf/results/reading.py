@@ -27,7 +27,8 @@ def _answer(row: Row) -> Answer:
     votes = {c.removeprefix(VOTE): row[c] or None for c in row.columns if c.startswith(VOTE)}
     probabilities = probabilities_in(row)
     answer = Answer(row["emotion"], probabilities, votes, tuple(row["flags"].split()), row["model"])
-    if emotion_was_typed_over(row):
+    likeliest = max(probabilities, key=probabilities.__getitem__, default=answer.emotion)
+    if answer.emotion != likeliest and emotion_was_typed_over(row):
         # Reading has moved the person's word to the turn's label.
-        answer = replace(answer, emotion=max(probabilities, key=probabilities.__getitem__))
+        answer = replace(answer, emotion=likeliest)
     return answer
