@@ -102,7 +102,7 @@ def takes(data: Path, encoder: VoiceEncoder) -> Iterator[Take]:
 
 def moods(actors: Sequence[Sequence[Windows]]) -> list[Mood]:
     """How each acted clip differs from the mean of its actor's clips."""
-    found = []
+    found: list[Mood] = []
     for clips in actors:
         heard = [clip for clip in clips if len(clip)]
         vectors = np.array([clip.vectors.mean(axis=0) for clip in heard])
@@ -136,7 +136,7 @@ def conversation(
     at = 0.0
     for n in random.permutation(len(turns)):
         reader, turn = turns[n]
-        mood = moods[random.integers(len(moods))]
+        mood = moods[int(random.integers(len(moods)))]
         strength = temper * random.random()
         shift = at - turn.start[0]
         turn = Windows(

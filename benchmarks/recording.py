@@ -29,7 +29,7 @@ def measure(data: Path, whisper: str = WHISPER) -> dict[str, float]:
     model.listener.voices.embed(sound_of(data / "ami/dev00.flac"))
     batched = BatchedInferencePipeline(model.listener.recogniser(whisper).whisper.model)
     sound = sound_of(data / "calls/gecko.opus")[: LENGTH * RATE]
-    texts = {}
+    texts: dict[str, str] = {}
 
     def baseline() -> None:
         segments, _ = batched.transcribe(str(path), beam_size=1, word_timestamps=True)

@@ -185,7 +185,7 @@ class _Pass:
 
 def _placed(result: Decoded, chunk: Chunk, language: str) -> list[Turn]:
     """The words at their times in the sound, less any sentence that nobody could have said."""
-    words = []
+    words: list[Turn] = []
     for text, first, last in result.words:
         start, end = chunk.place(first, last)
         start = max(start, end - LONGEST_WORD, (words[-1].start or 0) if words else 0)
