@@ -24,6 +24,7 @@ MELD_NAMES = re.compile(r"\b(Chandler|Joey|Monica|Phoebe|Pheebs|Rachel|Rach|Ross
 HAS_EMOJI = r"[\u2600-\u27bf\U0001f300-\U0001faff]|[:;]-?[()DP](?!\w)"
 M_MELD_LANGUAGES = ("es", "el")  # French is left out, to show how an unseen language fares.
 BRIGHTER_LANGUAGES = ("deu", "esp", "ptbr", "rus", "ukr", "hin", "chn", "ron", "swe", "eng")
+WRITTEN_LANGUAGES = sorted(path.stem for path in (sources.OUR_DATA / "written").glob("*.csv"))
 DEV_ROWS = 150  # Of each part but the first
 EMOJI_ROWS = 200  # At least, for each label
 GRAPH_SHARE = 0.12  # Of the training dialogues. The graphs have few weights to learn.
@@ -64,12 +65,11 @@ def english_again(data: Path) -> Parts:
 
 
 def multilingual(data: Path) -> Parts:
-    languages = sorted(path.stem for path in (sources.OUR_DATA / "written").glob("*.csv"))
     conversations = [
         sample(renamed(sources.meld(data)), dev=300),
         *(sample(renamed(sources.m_meld(data, code)), dev=600) for code in M_MELD_LANGUAGES),
         sources.real_talk(data),
-        *(repeated(sources.written(code), 3) for code in languages),
+        *(repeated(sources.written(code), 3) for code in WRITTEN_LANGUAGES),
     ]
     texts = [sources.brighter(data, code) for code in BRIGHTER_LANGUAGES]
     return {
@@ -78,6 +78,22 @@ def multilingual(data: Path) -> Parts:
         "edos": sources.edos(data),
         "brighter": pd.concat(sample(table, train=1600, dev=60) for table in texts),
         "cped": sample(sources.cped(data), train=3000),
+    }
+
+
+def multilingual_again(data: Path) -> Parts:
+    """As `english_again`, with most room for the dialogues that are not in English."""
+    translated = [renamed(sources.m_meld(data, code)) for code in M_MELD_LANGUAGES]
+    conversations = [
+        *(sample(table, train=7000, dev=500) for table in translated),
+        *(repeated(sources.written(code), 1 if code == "en" else 3) for code in WRITTEN_LANGUAGES),
+        repeated(sources.support(), 2),
+        sample(with_emoji(data), train=1200),
+    ]
+    texts = [sources.brighter(data, code) for code in BRIGHTER_LANGUAGES]
+    return {
+        "meld+m-meld+real-talk+written": pd.concat(conversations),
+        "brighter": pd.concat(sample(table, train=250, dev=20) for table in texts),
     }
 
 
@@ -149,12 +165,15 @@ def write(parts: Parts, folder: Path, train_share: float) -> None:
 
 
 if __name__ == "__main__":
-    data, model, out = sys.argv[1:]
-    parts = {"english": english, "multilingual": multilingual}[model](Path(data))
-    write(parts, Path(out, "encoder"), train_share=1)
-    if model == "english":
-        again = english_again(Path(data))
-        write(again, Path(out, "again"), train_share=1)
-        first = next(iter(parts))
-        parts[first] = pd.concat([parts[first], sources.support(), with_emoji(Path(data))])
-    write(parts, Path(out, "graphs"), train_share=GRAPH_SHARE)
+    data = Path(sys.argv[1])
+    first, again = {
+        "english": (english, english_again),
+        "multilingual": (multilingual, multilingual_again),
+    }[sys.argv[2]]
+    out = Path(sys.argv[3])
+    parts = first(data)
+    write(parts, out / "encoder", train_share=1)
+    write(again(data), out / "again", train_share=1)
+    talk = next(iter(parts))
+    parts[talk] = pd.concat([parts[talk], sources.support(), with_emoji(data)])
+    write(parts, out / "graphs", train_share=GRAPH_SHARE)

@@ -36,12 +36,8 @@ esac
 
 [ -d "$out/tables" ] || python "$here/mixes.py" "$data" "$model" "$out/tables"
 stage encoder finetune "finetune.model=$encoder" finetune.epochs=1
-last=encoder
-if [ "$model" = english ]; then
-    stage again finetune "finetune.model=$out/encoder/outputs/finetune/encoder" \
-        finetune.epochs=1 finetune.lr=3e-4 finetune.seed=1
-    last=again
-fi
-stage graphs bundle "finetune.model=$out/$last/outputs/finetune/encoder" finetune.epochs=0 \
+stage again finetune "finetune.model=$out/encoder/outputs/finetune/encoder" finetune.epochs=1 \
+    finetune.lr=3e-4 finetune.seed=1
+stage graphs bundle "finetune.model=$out/again/outputs/finetune/encoder" finetune.epochs=0 \
     finetune.predict_in_bf16=true
 python "$here/finish.py" "$model" "$out"

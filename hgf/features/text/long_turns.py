@@ -9,9 +9,9 @@ from hgf.data.emotions import counterpart
 from hgf.features.text.head import TextHead
 from hgf.features.text.passages import Encoder
 
-PIECE_TOKENS = 64  # An encoder is tuned on short turns, and overlooks one sentence in a long one.
+PIECE_TOKENS = 32  # An encoder is tuned on short turns, and overlooks one sentence in a long one.
 ROOM_FOR_SPEAKER = 3  # Tokens that a turn's letter takes in a passage
-CLEARLY_EMOTIONAL = 0.7
+CLEARLY_EMOTIONAL = 0.3  # The most probability that such a piece leaves for neutral
 BREAKS = (re.compile(r"[.!?]\s+|[。！？।]"), re.compile(r"\s+"))  # Sentences, or else words
 
 
@@ -30,11 +30,9 @@ def joined(vectors: np.ndarray, pieces: Sequence[str], head: TextHead | None) ->
     """
     neutral = counterpart("neutral", head.labels) if head else None
     if head and neutral:
-        probabilities = head.probabilities(vectors)
-        probabilities[:, head.labels.index(neutral)] = 0
-        strongest = probabilities.max(axis=1)
-        if strongest.max() >= CLEARLY_EMOTIONAL:
-            return vectors[strongest.argmax()]
+        calm = head.probabilities(vectors)[:, head.labels.index(neutral)]
+        if calm.min() <= CLEARLY_EMOTIONAL:
+            return vectors[calm.argmin()]
     return np.average(vectors, axis=0, weights=list(map(len, pieces))).astype(vectors.dtype)
 
 
