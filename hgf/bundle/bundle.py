@@ -13,8 +13,9 @@ from hgf.models.stored import StoredModel
 READY = Path(__file__).with_name("ready")
 # Of several, the first labels the languages that it reads, and the second all others.
 READY_NAMES = {
-    "ready": ("english",),
+    "ready": ("english", "multilingual"),
     "ready-english": ("english",),
+    "ready-multilingual": ("multilingual",),
 }
 CODE = "code"
 MODEL = "model.safetensors"
