@@ -10,6 +10,7 @@ from mixes import BRIGHTER_LANGUAGES, alone
 from sklearn.metrics import f1_score, recall_score
 
 import hgf
+from hgf.compute.runtime import environment
 from hgf.conversation.language import with_languages
 from hgf.data.turn import Turn
 
@@ -60,6 +61,22 @@ def meld_live() -> None:
     report("MELD, live", table.assign(emotion=emotions))
 
 
+def precision() -> None:
+    """What bf16 changes, on a CPU that has it."""
+    is_english = MODEL.name == "ready-english"
+    table = sources.meld(DATA) if is_english else sources.m_meld(DATA, "es")
+    table = table[table["split"] == SPLIT]
+    turns = table[["dialogue", "speaker", "text"]]
+    quick = MODEL.predict(transcript=turns)
+    with environment({"HGF_BF16": "0"}):
+        exact = hgf.load(sys.argv[2]).predict(transcript=turns)
+    for name, rows in {"bf16": quick, "fp32": exact}.items():
+        print(f"{name}: {f1_score(table['label'], rows['emotion'], average='weighted'):.4f}")
+    moved = (quick.filter(like="p_") - exact.filter(like="p_")).abs().max(axis=None)
+    same = (quick["emotion"] == exact["emotion"]).mean()
+    print(f"{same:.4f} of labels stay, and a probability moves by {moved:.3f} at most")
+
+
 def languages() -> None:
     """For how many dialogues the language of most turns is found rightly."""
     tables = {code: sources.m_meld(DATA, code) for code in ("es", "el", "fr")}
@@ -100,6 +117,7 @@ SETS: dict[str, Callable[[], None]] = {
     "maia-untranslated": lambda: maia(in_english=False),
     "meld": meld,
     "meld-live": meld_live,
+    "precision": precision,
     "languages": languages,
     "m-meld": m_meld,
     "brighter": brighter,

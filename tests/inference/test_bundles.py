@@ -127,10 +127,34 @@ def test_the_ready_model_reads_plain_emotions_with_or_without_punctuation(ready,
     assert ready.predict(transcript=turns)["emotion"].tolist() == [label for *_, label in TALK]
 
 
-def test_the_ready_model_is_a_small_adapter_on_a_pinned_encoder(ready):
-    assert sum(file.stat().st_size for file in (READY / "english").rglob("*")) < 15_000_000
-    assert len(ready.index.extractors["text"]["revision"]) == 40
-    assert "Non-commercial" in (READY / "english/README.md").read_text()
+@pytest.mark.parametrize(("name", "is_restricted"), [("english", False), ("multilingual", True)])
+def test_a_ready_model_is_a_small_adapter_on_a_pinned_encoder(name, is_restricted):
+    assert sum(file.stat().st_size for file in (READY / name).rglob("*")) < 15_000_000
+    model = package.load(f"ready-{name}")
+    assert len(model.index.extractors["text"]["revision"]) == 40
+    assert model.labels == package.load().labels
+    assert ("Non-commercial" in (READY / name / "README.md").read_text()) == is_restricted
+
+
+def test_the_ready_model_reads_capitals_emoji_and_the_end_of_a_long_turn(ready):
+    plain = "We went over the schedule and the list of rooms for the week. " * 30
+    said = {
+        "THE MEETING IS AT THREE, IN THE USUAL ROOM.": "neutral",
+        "Thanks, have a good day.": "neutral",
+        "The bus leaves at six 😡": "anger",
+        plain + "Then my dog died, and I am heartbroken. I keep crying.": "sadness",
+    }
+    turns = [{"dialogue": n, "speaker": "Ann", "text": text} for n, text in enumerate(said)]
+    assert ready.predict(transcript=turns)["emotion"].tolist() == list(said.values())
+
+
+def test_the_multilingual_model_answers_in_other_languages(ready, real_data):
+    """It downloads a large encoder, so it runs with the tests on real data."""
+    said = {"¡Estoy tan contenta de verte!": "joy", "我好难过，我的猫死了。": "sadness"}
+    turns = [{"dialogue": n, "speaker": "Ann", "text": text} for n, text in enumerate(said)]
+    rows = ready.predict(transcript=turns)
+    assert rows["emotion"].tolist() == list(said.values())
+    assert set(rows["model"]) == {"ready-multilingual"}
 
 
 def test_a_large_bundle_is_hashed_once_until_it_is_touched(tmp_path, monkeypatch):
