@@ -93,8 +93,8 @@ def test_a_transcript_alone_and_a_turn_with_no_speaker(model, tmp_path):
     timed, plain = (model.predict(None, write_transcript(tmp_path / n)) for n in ("a.srt", "a.txt"))
     assert plain["start"].isna().all()
     assert plain.drop(columns=["start", "end"]).equals(timed.drop(columns=["start", "end"]))
-    (tmp_path / "a.txt").write_text("Ann: Hello.\nWho is that?\nBo: It is me.")
-    flags = model.predict(transcript=tmp_path / "a.txt")["flags"]
+    (tmp_path / "a.csv").write_text("speaker,text\nAnn,Hello.\n,Who is that?\nBo,It is me.")
+    flags = model.predict(transcript=tmp_path / "a.csv")["flags"]
     assert ["no_speaker" in found for found in flags] == [False, True, False]
 
 
