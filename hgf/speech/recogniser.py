@@ -193,8 +193,12 @@ def _placed(result: Decoded, chunk: Chunk, language: str) -> list[Turn]:
     _rejoin_strays(words)
     kept = []
     for sentence in sentences(words):
-        if (sentence[-1].end or 0) - (sentence[0].start or 0) >= QUICKEST_WORD * len(sentence):
+        first = sentence[0]
+        if (sentence[-1].end or 0) - (first.start or 0) >= QUICKEST_WORD * len(sentence):
             kept += sentence
+        elif len(sentence) == 1 and first.text not in [word.text for word in kept[-1:]]:
+            # A lone "Yeah." over someone else's words is real, though Whisper gives it no time.
+            kept.append(replace(first, end=(first.start or 0) + SHORT_WORD))
     return kept
 
 

@@ -123,6 +123,18 @@ def test_an_impossible_sentence_goes_and_speech_with_no_words_gets_a_row(recogni
     assert "words_unheard" in unheard.flags
 
 
+def test_a_lone_word_with_no_time_is_kept_once(recogniser, monkeypatch):
+    answers = iter([[(" Broken.", 0.0, 2.0), (" Yeah.", 2.0, 2.0), (" Yeah.", 2.0, 2.0)], []])
+
+    def decode(*_):
+        return [Decoded(next(answers), -0.1, 0, is_cut_off=False, is_repetitive=False)]
+
+    monkeypatch.setattr(recogniser.whisper, "decode", decode)
+    words = recogniser.recognise(sound_of(CASES / "talk.opus"), "en").words
+    assert [word.text for word in words] == [" Broken.", " Yeah."]
+    assert words[1].end - words[1].start > 0.1
+
+
 def test_a_stream_with_no_pause_is_cut_between_words(recogniser, monkeypatch):
     monkeypatch.setattr(Listener, "recogniser", lambda *_: recogniser)
     chunks = np.array_split(sound_of(OWN_CASES / "no-pause.opus")[:, None], 50)
