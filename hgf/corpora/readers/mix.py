@@ -10,8 +10,8 @@ from hgf.components.settings import Settings as BaseSettings
 from hgf.corpora.corpus import Corpus, Finding
 from hgf.corpora.reader import CorpusReader
 from hgf.corpora.reading import read_kind
-from hgf.data.schema import Split, Utterance, group_dialogues, located
-from hgf.data.store import digest
+from hgf.corpora.sampling import sample
+from hgf.data.schema import Split, located
 from hgf.errors import UserError
 from hgf.files.folders import walk
 
@@ -45,7 +45,7 @@ def _with_part(mixed: Corpus, name: str, part: Part) -> Corpus:
     corpus = read_kind(part.kind, place, part.own)
     if corpus.features:
         raise UserError(f"{place} holds features, which cannot be mixed with other corpora.")
-    rows = located(_sample(corpus.utterances, part.most), corpus.folder)
+    rows = located(sample(corpus.utterances, part.most), corpus.folder)
     utterances = [
         replace(u, dialogue=f"{name}:{u.dialogue}{'+' * copy}", group=name, corpus=name)
         for copy in range(part.repeat)
@@ -68,15 +68,3 @@ def _with_part(mixed: Corpus, name: str, part: Part) -> Corpus:
         knows_speakers=mixed.knows_speakers and corpus.knows_speakers,
         repeats=mixed.repeats or corpus.repeats or part.repeat > 1,
     )
-
-
-def _sample(utterances: list[Utterance], most: dict[Split, int]) -> list[Utterance]:
-    """Dialogues are taken by a hash of their ids, so a larger sample holds a smaller one."""
-    room, kept = dict(most), set()
-    for dialogue in sorted(group_dialogues(utterances), key=lambda d: digest(d[0].dialogue)):
-        split = dialogue[0].split
-        if room.get(split, 1) > 0:
-            kept.add((split, dialogue[0].dialogue))
-        if split in room:
-            room[split] -= len(dialogue)
-    return [u for u in utterances if (u.split, u.dialogue) in kept]
