@@ -136,16 +136,22 @@ def test_a_ready_model_is_a_small_adapter_on_a_pinned_encoder(name, is_restricte
     assert ("Non-commercial" in (READY / name / "README.md").read_text()) == is_restricted
 
 
-def test_the_ready_model_reads_capitals_emoji_and_the_end_of_a_long_turn(ready):
+def test_the_ready_model_reads_capitals_politeness_and_the_end_of_a_long_turn(ready):
     plain = "We went over the schedule and the list of rooms for the week. " * 30
     said = {
         "THE MEETING IS AT THREE, IN THE USUAL ROOM.": "neutral",
         "Thanks, have a good day.": "neutral",
-        "The bus leaves at six 😡": "anger",
         plain + "Then my dog died, and I am heartbroken. I keep crying.": "sadness",
     }
     turns = [{"dialogue": n, "speaker": "Ann", "text": text} for n, text in enumerate(said)]
     assert ready.predict(transcript=turns)["emotion"].tolist() == list(said.values())
+
+
+def test_an_emoji_moves_the_ready_models_valence(ready):
+    texts = [f"The bus leaves at six {emoji}" for emoji in ("😡", "😢", "", "😍")]
+    turns = [{"dialogue": n, "speaker": "Ann", "text": text} for n, text in enumerate(texts)]
+    angry, sad, plain, glad = ready.predict(transcript=turns)["valence"]
+    assert max(angry, sad) < -0.3 < plain < 0.3 < glad
 
 
 def test_the_multilingual_model_answers_in_other_languages(ready, real_data):
