@@ -20,6 +20,7 @@ CANDIDATES = 20
 SAMPLE = 2000  # Characters of a dialogue that are read for its main language
 DIALOGUES_READ = 500  # Of a corpus
 LEAST_SHARE = 0.05
+FILLERS = {"um", "uh"}
 
 
 def with_languages(turns: Sequence[Turn]) -> list[Turn]:
@@ -61,6 +62,8 @@ def _main_language(texts: Sequence[str]) -> str:
 
 
 def _sure_language(text: str) -> str:
+    # A stammer is no evidence, and the "um" of English talk is also a Portuguese word.
+    text = " ".join(word for word in dict.fromkeys(_words(text)) if word not in FILLERS)
     if len(_letters(text)) < LONG_ENOUGH:
         return ""
     language, probability = next(iter(_identify(text).items()))
@@ -71,11 +74,14 @@ def _letters(text: str) -> bytes:
     return "".join(filter(str.isalpha, text)).encode()
 
 
+def _words(text: str) -> list[str]:
+    """Runs of cries and typographer's marks would sway the identifier more than the words do."""
+    return re.sub(r"[!?.,…—-]+", " ", text.lower().replace("’", "'")).split()
+
+
 def _identify(text: str) -> dict[str, float]:
     """The likeliest languages and their probabilities, in order."""
-    # Runs of cries and typographer's marks sway it more than the words do.
-    words = re.sub(r"[\s!?.,…—-]+", " ", text.lower().replace("’", "'"))
-    found = _identifier().detect(words, model="lite", k=CANDIDATES)
+    found = _identifier().detect(" ".join(_words(text)), model="lite", k=CANDIDATES)
     return {candidate["lang"]: candidate["score"] for candidate in found}
 
 

@@ -17,6 +17,8 @@ def languages(*texts):
         ([GERMAN, "Okay.", "Ja."], ["de"] * 3),
         ([ENGLISH, "Oh no.", GERMAN, ENGLISH, ENGLISH], ["en", "en", "de", "en", "en"]),
         (["Uh-huh.", "Mm, Priya?", "Ciao!"], ["en"] * 3),
+        ([ENGLISH, "So, um, what do you do for a living?"], ["en"] * 2),
+        ([ENGLISH, "Wait, wait, wait, wait, wait.", ENGLISH], ["en"] * 3),
         ([ENGLISH.upper()], ["en"]),
         (["电话坏了。"], ["zh"]),
         (["🙂", "42"], ["", ""]),
