@@ -36,7 +36,7 @@ def made_up_result(chance: random.Random) -> Result:
 
 def seconds_to_write(out: str, folder: Path) -> float:
     """In a new process, so start-up counts."""
-    command = [Path(sys.executable).with_name("hgf"), "summary", "results", "--by", "folder"]
+    command = [str(Path(sys.executable).with_name("hgf")), "summary", "results", "--by", "folder"]
     before = os.times()
     subprocess.run([*command, "-o", out], cwd=folder, check=True)
     after = os.times()

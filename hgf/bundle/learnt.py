@@ -77,13 +77,13 @@ class Learnt:
         # Each turn's words, with the dialogues that have them. Copies of a dialogue count once.
         owners: dict[bytes, list[int]] = {}
         distinct = dict.fromkeys(frozenset(map(_words, dialogue)) for dialogue in dialogues)
-        for number, turns in enumerate(distinct):
-            for words in turns:
+        for number, said in enumerate(distinct):
+            for words in said:
                 owners.setdefault(words, []).append(number)
         # A greeting that opens every call must open no lock.
         unique = {words for words, numbers in owners.items() if len(numbers) == 1}
 
-        labelled = set()
+        labelled: set[bytes] = set()
         for dialogue in dialogues:
             counts = Counter(_words(u) for u in dialogue if u.label and u.text)
             labelled.update(counts)
@@ -125,7 +125,7 @@ class Learnt:
     def _find_words(self, rows: Sequence[Utterance]) -> set[str]:
         """The labelled rows whose words were learnt, and not just said again."""
         corpus_keys = {NO_KEY, *self._unlock(b"corpus", rows)}
-        found = set()
+        found: set[str] = set()
         for dialogue in group_dialogues(rows):
             turns = {u.key: _words(u) for u in dialogue if u.label and u.text}
             keys = self._unlock(b"dialogue", dialogue) if turns else set()

@@ -24,9 +24,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(faces, name="faces")
-for command in (predict, summary, sample, agree):
-    app.command()(command)
-for command in (evaluate, audit, export, init, new, study, upgrade, doctor):
+FOR_RECORDINGS = (predict, summary, sample, agree)
+FOR_RESEARCH = (evaluate, audit, export, init, new, study, upgrade, doctor)
+for command in (*FOR_RECORDINGS, *FOR_RESEARCH):
     app.command()(command)
 app.command("app")(serve_app)
 # Every argument is DVC's, --help too.

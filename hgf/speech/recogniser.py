@@ -186,8 +186,8 @@ class _Pass:
 def _placed(result: Decoded, chunk: Chunk, language: str) -> list[Turn]:
     """The words at their times in the sound, less any sentence that nobody could have said."""
     words: list[Turn] = []
-    for text, first, last in result.words:
-        start, end = chunk.place(first, last)
+    for text, begins, ends in result.words:
+        start, end = chunk.place(begins, ends)
         start = max(start, end - LONGEST_WORD, (words[-1].start or 0) if words else 0)
         words.append(Turn(text, start, max(start, end), flags=(TRANSCRIBED,), language=language))
     _rejoin_strays(words)
